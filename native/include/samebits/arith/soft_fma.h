@@ -1,0 +1,68 @@
+/* a·b + c rounded once, for a CPU that has no instruction for it. */
+#ifndef SAMEBITS_ARITH_SOFT_FMA_H
+#define SAMEBITS_ARITH_SOFT_FMA_H
+
+#include "round.h"
+
+/* With exponents up to this size, no step of sb_soft_fma overflows or underflows. */
+enum { SB_SOFT_FMA_EXPONENT = 400 };
+
+SB_INLINE bool sb_soft_fma_accepts(double x)
+{
+    return x == 0 ||
+           (sb_exponent(x) > -SB_SOFT_FMA_EXPONENT && sb_exponent(x) < SB_SOFT_FMA_EXPONENT);
+}
+
+/* The upper 26 bits of x; the rest fits 26 bits too (Veltkamp). */
+SB_INLINE double sb_upper_half(double x)
+{
+    double spread = x * (0x1p27 + 1);
+    return spread - (spread - x);
+}
+
+/* What rounding took from sum = a + b (Knuth). */
+SB_INLINE double sb_sum_error(double a, double b, double sum)
+{
+    double b_part = sum - a;
+    return (a - (sum - b_part)) + (b - b_part);
+}
+
+SB_OUTLINE double sb_extreme_fma(double a, double b, double c)
+{
+    if (!sb_is_finite(a) || !sb_is_finite(b))
+        return a * b + c;
+    if (!sb_is_finite(c))
+        return c;
+    sb_wide product = sb_wide_multiply(sb_wide_from_double(a), sb_wide_from_double(b));
+    return sb_wide_round(sb_wide_add(product, sb_wide_from_double(c)), SB_FLOAT64);
+}
+
+/* Boldo and Melquiond's method: write the result exactly as three doubles, add the two small
+   ones with rounding to odd, and then the large one. */
+SB_OUTLINE double sb_soft_fma(double a, double b, double c)
+{
+    if (!sb_soft_fma_accepts(a) || !sb_soft_fma_accepts(b) || !sb_soft_fma_accepts(c))
+        return sb_extreme_fma(a, b, c);
+
+    double a_hi = sb_upper_half(a);
+    double b_hi = sb_upper_half(b);
+    double a_lo = a - a_hi;
+    double b_lo = b - b_hi;
+    double product = a * b;
+    double product_error = ((a_hi * b_hi - product) + a_hi * b_lo + a_lo * b_hi) + a_lo * b_lo;
+
+    double large = product + c;
+    double large_error = sb_sum_error(product, c, large);
+    double small = large_error + product_error;
+    if (small == 0)
+        return large; /* which has the right sign, if it is zero */
+
+    double lost = sb_sum_error(large_error, product_error, small);
+    if (lost != 0) {
+        sb_u64 truncated = sb_double_bits(small) - (sb_is_negative(lost) != sb_is_negative(small));
+        small = sb_double_from_bits(truncated | 1);
+    }
+    return large + small;
+}
+
+#endif

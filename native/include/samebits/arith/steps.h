@@ -1,0 +1,66 @@
+/* The steps that fast paths are built from. An sb_pair stands for hi + lo, unless it is a row of
+   a table that says otherwise. native/derive/bounds.py has the error of each step. */
+#ifndef SAMEBITS_ARITH_STEPS_H
+#define SAMEBITS_ARITH_STEPS_H
+
+#include "../lanes/lanes.h"
+
+/* Exact, barring overflow and underflow. */
+SB_INLINE sb_pair sb_two_product(sb_vf64 a, sb_vf64 b)
+{
+    sb_vf64 hi = a * b;
+    sb_pair product = {hi, sb_fma(a, b, -hi)};
+    return product;
+}
+
+/* Exact if a is a multiple of b's last place, as it is when |a| ≥ |b| (Dekker). */
+SB_INLINE sb_pair sb_fast_two_sum(sb_vf64 a, sb_vf64 b)
+{
+    sb_vf64 hi = a + b;
+    sb_pair sum = {hi, (a - hi) + b};
+    return sum;
+}
+
+/* a·b + c, in which only lo is rounded, provided that c − hi is exact. It is when c is zero or
+   within a factor of two of hi (Sterbenz). */
+SB_INLINE sb_pair sb_fma_pair(sb_vf64 a, sb_vf64 b, sb_vf64 c)
+{
+    sb_vf64 hi = sb_fma(a, b, c);
+    sb_pair sum = {hi, sb_fma(a, b, c - hi)};
+    return sum;
+}
+
+/* c₀ + c₁x + c₂x² + … */
+SB_INLINE sb_vf64 sb_horner(sb_vf64 x, const double *coefficients, int count)
+{
+    sb_vf64 sum = sb_splat(coefficients[count - 1]);
+    SB_UNROLL
+    for (int i = count - 2; i >= 0; i--)
+        sum = sb_fma(sum, x, sb_splat(coefficients[i]));
+    return sum;
+}
+
+/* Doubles near this one are 1 apart, so adding it rounds to an integer. */
+#define SB_INTEGER_OFFSET 0x1.8p52
+
+/* An integer below 2^51 in size. The low 51 of `bits` hold it in two's complement. */
+typedef struct {
+    sb_vf64 value;
+    sb_vu64 bits;
+} sb_integer;
+
+/* The integer nearest to the exact product x·factor. */
+SB_INLINE sb_integer sb_nearest_integer(sb_vf64 x, double factor)
+{
+    sb_vf64 shifted = sb_fma(x, sb_splat(factor), sb_splat(SB_INTEGER_OFFSET));
+    sb_integer nearest = {shifted - SB_INTEGER_OFFSET, sb_bits(shifted)};
+    return nearest;
+}
+
+/* x·2^n, where x and the result are normal. Only the low 12 bits of n count. */
+SB_INLINE sb_vf64 sb_add_exponent(sb_vf64 x, sb_vu64 n)
+{
+    return sb_from_bits(sb_bits(x) + (n << SB_FRACTION_BITS));
+}
+
+#endif

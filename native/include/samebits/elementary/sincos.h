@@ -1,0 +1,176 @@
+/* sin x, and cos x as the sine of a quarter turn more. The constants and the proofs of the bounds
+   are in native/derive/sincos.py. */
+#ifndef SAMEBITS_ELEMENTARY_SINCOS_H
+#define SAMEBITS_ELEMENTARY_SINCOS_H
+
+#include "../arith/round.h"
+#include "../arith/rounding_test.h"
+#include "../arith/steps.h"
+#include "../tables/sincos.h"
+#include "angle.h"
+
+/* A turn has 32 steps for float64, one table's worth in each half, and 2 for the other formats. */
+SB_INLINE int sb_sine_step_bits(sb_format format)
+{
+    return format == SB_FLOAT64 ? SB_TABLE_BITS + 1 : 1;
+}
+
+/* A number of steps, modulo a turn, and at most about half a step more. */
+typedef struct {
+    sb_vu64 steps;
+    sb_pair rest;
+} sb_angle;
+
+/* For 0 ≤ x < SB_SIN_LIMIT. The step, π/16, is in three parts; the first two are taken away
+   without error. */
+SB_INLINE sb_angle sb_reduce_pair(sb_vf64 x, int quarter_turns)
+{
+    sb_integer k = sb_nearest_integer(x, SB_SIN_STEPS_PER_UNIT);
+    sb_vf64 first = sb_fma(k.value, sb_splat(-SB_SIN_STEP_HI), x);
+
+    sb_angle angle;
+    angle.steps = k.bits + (sb_u64)quarter_turns * (SB_TABLE_ROWS / 2);
+    angle.rest = sb_fma_pair(k.value, sb_splat(-SB_SIN_STEP_MID), first);
+    angle.rest.lo = sb_fma(k.value, sb_splat(-SB_SIN_STEP_LO), angle.rest.lo);
+    return angle;
+}
+
+/* For 0 ≤ x < SB_SIN_LIMIT. The step is π, and rest.lo is not used. */
+SB_INLINE sb_angle sb_reduce_single(sb_vf64 x, int quarter_turns)
+{
+    sb_vf64 half = sb_splat(0.5);
+    sb_integer k = quarter_turns
+                       ? sb_nearest_integer(sb_fma(x, sb_splat(SB_SIN_INVERSE_PI), half), 1)
+                       : sb_nearest_integer(x, SB_SIN_INVERSE_PI);
+    sb_vf64 half_turns = quarter_turns ? k.value - half : k.value;
+    sb_vf64 first = sb_fma(half_turns, sb_splat(-SB_SIN_PI_HI), x);
+
+    sb_angle angle = {k.bits, {sb_fma(half_turns, sb_splat(-SB_SIN_PI_LO), first), sb_splat(0)}};
+    return angle;
+}
+
+/* Redoes the reduction for the `lanes` that are too large for the two above. */
+SB_OUTLINE sb_angle sb_reduce_large(sb_angle angle, sb_vf64 x, sb_mask lanes, int quarter_turns,
+                                    int step_bits)
+{
+    for (int i = 0; i < SB_LANES; i++) {
+        if (!sb_mask_lane(lanes, i))
+            continue;
+        sb_wide_angle wide = sb_reduce_angle(sb_lane(x, i), quarter_turns, step_bits);
+        double hi = sb_wide_round(wide.rest, SB_FLOAT64);
+        sb_wide lo = sb_wide_add(wide.rest, sb_wide_negate(sb_wide_from_double(hi)));
+        angle.rest.hi = sb_with_lane(angle.rest.hi, i, hi);
+        angle.rest.lo = sb_with_lane(angle.rest.lo, i, sb_wide_round(lo, SB_FLOAT64));
+        angle.steps =
+            sb_bits(sb_with_lane(sb_from_bits(angle.steps), i, sb_double_from_bits(wide.steps)));
+    }
+    return angle;
+}
+
+/* The sine of the angle modulo a half turn. Errs by less than SB_SIN_ERROR·|hi|, and, if the angle
+   came from sb_reduce_pair(x), by SB_SIN_REDUCTION_ERROR·x more. */
+SB_INLINE sb_pair sb_sine_pair(sb_angle angle)
+{
+    sb_pair r = angle.rest;
+    sb_pair square = sb_two_product(r.hi, r.hi);
+    sb_pair cube = sb_two_product(r.hi, square.hi);
+    cube.lo = sb_fma(r.hi, square.lo, cube.lo);
+    sb_vf64 z = square.hi;
+    sb_vf64 drop_hi = z * -0.5;
+    sb_vf64 rough_cosine = drop_hi + 1.0;
+
+    /* sin r = r.hi − r.hi³/6 + r.hi³·S(z) + r.lo·cos r, where S has the low part of −1/6 too. */
+    sb_vf64 sixth = sb_splat(SB_SIN_CUBIC);
+    sb_pair sine = sb_fma_pair(cube.hi, sixth, r.hi);
+    sine.lo = sb_fma(r.lo, rough_cosine, sb_fma(cube.lo, sixth, sine.lo));
+    sine.lo = sb_fma(cube.hi, sb_horner(z, sb_sin_poly(), SB_SIN_POLY_TERMS), sine.lo);
+
+    /* drop = cos r − 1 = −r.hi²/2 + z²·C(z) − r.lo·sin r */
+    sb_vf64 drop_lo = sb_fma(-r.lo, sine.hi, square.lo * -0.5);
+    drop_lo = sb_fma(z * z, sb_horner(z, sb_cos_poly(), SB_COS_POLY_TERMS), drop_lo);
+
+    /* sin(a + r) = s + c·sin r + s·drop, with s = sin a and c = cos a. */
+    sb_pair s = sb_lookup_pair(sb_sin_table(), angle.steps);
+    sb_pair c = sb_lookup_pair(sb_cos_table(), angle.steps);
+    sb_pair linear = sb_fma_pair(c.hi, sine.hi, s.hi);
+    sb_pair y = sb_fma_pair(s.hi, drop_hi, linear.hi);
+    sb_vf64 small = sb_fma(s.lo, rough_cosine, sb_fma(c.lo, sine.hi, linear.lo + y.lo));
+    y.lo = sb_fma(s.hi, drop_lo, sb_fma(c.hi, sine.lo, small));
+    return y;
+}
+
+/* The same in one double, which errs by less than SB_SIN_NARROW_MARGIN last places. */
+SB_INLINE sb_vf64 sb_sine_single(sb_angle angle)
+{
+    sb_vf64 r = angle.rest.hi;
+    sb_vf64 z = r * r;
+    return sb_fma(r * z, sb_horner(z, sb_sin_narrow_poly(), SB_SIN_NARROW_POLY_TERMS), r);
+}
+
+/* Finishes sin(x + quarter_turns·π/2) from the angle of |x|. `reduced` is what went into
+   sb_reduce_pair, or 0 in a lane that sb_reduce_large has redone. */
+SB_INLINE sb_attempt sb_sine_attempt(sb_vf64 x, int quarter_turns, sb_angle angle, sb_vf64 reduced,
+                                     sb_format format)
+{
+    /* The sign changes with each half turn, and the sine's with that of x. */
+    sb_vu64 signs = angle.steps << (64 - sb_sine_step_bits(format));
+    if (!quarter_turns)
+        signs ^= sb_bits(x);
+
+    if (format != SB_FLOAT64) {
+        /* Outside float16, only the sine of a subnormal is subnormal, and that rounds to x. */
+        sb_vf64 y = sb_flip_sign(sb_sine_single(angle), signs);
+        return format == SB_FLOAT16 ? sb_test_narrow_or_subnormal(y, SB_SIN_NARROW_MARGIN, format)
+                                    : sb_test_narrow(y, SB_SIN_NARROW_MARGIN, format);
+    }
+
+    sb_pair y = sb_sine_pair(angle);
+    sb_vf64 error = sb_fma(sb_abs(y.hi), sb_splat(SB_SIN_ERROR), reduced * SB_SIN_REDUCTION_ERROR);
+    sb_attempt result = sb_test_pair(y, error);
+    result.value = sb_flip_sign(result.value, signs);
+    if (!quarter_turns)
+        result.value = sb_select(sb_less(sb_abs(x), sb_splat(SB_SIN_TINY)), x, result.value);
+    return result;
+}
+
+/* sin(x + quarter_turns·π/2), for 0 or 1 quarter turns. */
+SB_INLINE sb_attempt sb_sine_fast(sb_vf64 x, int quarter_turns, sb_format format)
+{
+    /* Up to SB_SIN_TINY, sin x rounds to x and cos x to 1. Powers of less might underflow. */
+    sb_vf64 size = sb_abs(x);
+    sb_vf64 reduced = format == SB_FLOAT64 ? sb_max(size, sb_splat(SB_SIN_TINY)) : size;
+    sb_angle angle = format == SB_FLOAT64 ? sb_reduce_pair(reduced, quarter_turns)
+                                          : sb_reduce_single(reduced, quarter_turns);
+    sb_mask beyond = sb_not(sb_less(size, sb_splat(SB_SIN_LIMIT)));
+    if (!SB_RARELY(sb_any(beyond)))
+        return sb_sine_attempt(x, quarter_turns, angle, reduced, format);
+
+    sb_mask finite = sb_less(size, sb_splat(SB_INFINITY));
+    sb_mask large = sb_and(beyond, finite);
+    if (sb_any(large))
+        angle = sb_reduce_large(angle, x, large, quarter_turns, sb_sine_step_bits(format));
+    reduced = sb_select(beyond, sb_splat(0), reduced);
+    sb_attempt result = sb_sine_attempt(x, quarter_turns, angle, reduced, format);
+    return sb_overrule(result, sb_not(finite), sb_splat(SB_NAN));
+}
+
+/* For finite x. The relative error is below 2^-249. */
+SB_OUTLINE sb_wide sb_sine_accurate(double x, int quarter_turns)
+{
+    sb_wide r = sb_wide_from_double(x);
+    if (quarter_turns || sb_exponent(x) >= 0) {
+        sb_wide_angle angle = sb_reduce_angle(x, quarter_turns, 1);
+        bool negate = (angle.steps & 1) != (!quarter_turns && sb_is_negative(x));
+        r = negate ? sb_wide_negate(angle.rest) : angle.rest;
+    }
+    /* |r| ≤ π/2, and the series for (sin r)/r is in −r²/4. */
+    sb_wide w = sb_wide_negate(sb_wide_scale(sb_wide_multiply(r, r), -2));
+    return sb_wide_multiply(r, sb_wide_series(w, sb_sine_series(), SB_SINE_SERIES_TERMS));
+}
+
+SB_INLINE sb_attempt sb_sin_fast(sb_vf64 x, sb_format format) { return sb_sine_fast(x, 0, format); }
+SB_INLINE sb_attempt sb_cos_fast(sb_vf64 x, sb_format format) { return sb_sine_fast(x, 1, format); }
+SB_INLINE sb_wide sb_sin_accurate(double x) { return sb_sine_accurate(x, 0); }
+SB_INLINE sb_wide sb_cos_accurate(double x) { return sb_sine_accurate(x, 1); }
+
+#endif

@@ -1,0 +1,63 @@
+/* Four lanes: AVX2 with FMA. */
+#ifndef SAMEBITS_LANES_AVX2_H
+#define SAMEBITS_LANES_AVX2_H
+
+#include <immintrin.h>
+
+#define SB_LANES 4
+#include "vector_masks.h"
+
+SB_INLINE sb_vf64 sb_fma(sb_vf64 a, sb_vf64 b, sb_vf64 c) { return _mm256_fmadd_pd(a, b, c); }
+SB_INLINE sb_vf64 sb_max(sb_vf64 a, sb_vf64 b) { return _mm256_max_pd(a, b); }
+SB_INLINE sb_vf64 sb_min(sb_vf64 a, sb_vf64 b) { return _mm256_min_pd(a, b); }
+SB_INLINE bool sb_any(sb_mask mask) { return _mm256_movemask_pd((__m256d)mask) != 0; }
+
+SB_INLINE sb_vf64 sb_select(sb_mask mask, sb_vf64 yes, sb_vf64 no)
+{
+    return _mm256_blendv_pd(no, yes, (__m256d)mask);
+}
+
+/* Plain loads, because the gather instruction is slower on most CPUs. */
+SB_INLINE sb_vf64 sb_lookup(const double *table, sb_vu64 row)
+{
+    row &= SB_TABLE_ROWS - 1;
+    sb_vf64 values = {table[row[0]], table[row[1]], table[row[2]], table[row[3]]};
+    return values;
+}
+
+SB_INLINE sb_pair sb_lookup_pair(const double *table, sb_vu64 row)
+{
+    row &= SB_TABLE_ROWS - 1;
+    __m256d even = _mm256_loadu2_m128d(table + 2 * row[2], table + 2 * row[0]);
+    __m256d odd = _mm256_loadu2_m128d(table + 2 * row[3], table + 2 * row[1]);
+    sb_pair pair = {_mm256_unpacklo_pd(even, odd), _mm256_unpackhi_pd(even, odd)};
+    return pair;
+}
+
+SB_INLINE sb_vf64 sb_load_f32(const void *source)
+{
+    return _mm256_cvtps_pd(_mm_loadu_ps((const float *)source));
+}
+
+SB_INLINE void sb_store_f32(void *target, sb_vf64 x)
+{
+    _mm_storeu_ps((float *)target, _mm256_cvtpd_ps(x));
+}
+
+/* A horizontal add works within each half of the register, and leaves a, b, a, b. */
+SB_INLINE sb_vu64 sb_put_in_order(__m256d sums)
+{
+    return (sb_vu64)_mm256_permute4x64_pd(sums, _MM_SHUFFLE(3, 1, 2, 0));
+}
+
+SB_INLINE sb_vu64 sb_neighbour_sums_f64(sb_vu64 a, sb_vu64 b)
+{
+    return sb_put_in_order(_mm256_hadd_pd((__m256d)a, (__m256d)b));
+}
+
+SB_INLINE sb_vu64 sb_neighbour_sums_f32(sb_vu64 a, sb_vu64 b)
+{
+    return sb_put_in_order((__m256d)_mm256_hadd_ps((__m256)a, (__m256)b));
+}
+
+#endif

@@ -1,0 +1,80 @@
+/* Eight lanes: AVX-512 F, DQ, BW and VL. */
+#ifndef SAMEBITS_LANES_AVX512_H
+#define SAMEBITS_LANES_AVX512_H
+
+#include <immintrin.h>
+
+#define SB_LANES 8
+#include "vector.h"
+
+typedef __mmask8 sb_mask;
+
+SB_INLINE sb_vf64 sb_fma(sb_vf64 a, sb_vf64 b, sb_vf64 c) { return _mm512_fmadd_pd(a, b, c); }
+SB_INLINE sb_vf64 sb_max(sb_vf64 a, sb_vf64 b) { return _mm512_max_pd(a, b); }
+SB_INLINE sb_vf64 sb_min(sb_vf64 a, sb_vf64 b) { return _mm512_min_pd(a, b); }
+
+SB_INLINE sb_mask sb_less(sb_vf64 a, sb_vf64 b) { return _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ); }
+SB_INLINE sb_mask sb_equal(sb_vf64 a, sb_vf64 b) { return _mm512_cmp_pd_mask(a, b, _CMP_EQ_OQ); }
+SB_INLINE sb_mask sb_not(sb_mask a) { return (sb_mask)~a; }
+SB_INLINE sb_mask sb_and(sb_mask a, sb_mask b) { return a & b; }
+SB_INLINE sb_mask sb_or(sb_mask a, sb_mask b) { return a | b; }
+SB_INLINE bool sb_any(sb_mask mask) { return mask != 0; }
+SB_INLINE bool sb_mask_lane(sb_mask mask, int lane) { return (mask >> lane) & 1; }
+
+SB_INLINE sb_mask sb_none_set(sb_vu64 a, sb_u64 bits)
+{
+    return _mm512_testn_epi64_mask((__m512i)a, _mm512_set1_epi64((sb_i64)bits));
+}
+
+SB_INLINE sb_vf64 sb_select(sb_mask mask, sb_vf64 yes, sb_vf64 no)
+{
+    return _mm512_mask_blend_pd(mask, no, yes);
+}
+
+SB_INLINE sb_vf64 sb_lookup(const double *table, sb_vu64 row)
+{
+    return _mm512_permutex2var_pd(_mm512_loadu_pd(table), (__m512i)row,
+                                  _mm512_loadu_pd(table + SB_LANES));
+}
+
+/* Tables are constants, so the compiler picks the column out ahead of time. */
+SB_INLINE sb_vf64 sb_lookup_column(const double *c, sb_vu64 row)
+{
+    sb_vf64 first = {c[0], c[2], c[4], c[6], c[8], c[10], c[12], c[14]};
+    sb_vf64 second = {c[16], c[18], c[20], c[22], c[24], c[26], c[28], c[30]};
+    return _mm512_permutex2var_pd(first, (__m512i)row, second);
+}
+
+SB_INLINE sb_pair sb_lookup_pair(const double *table, sb_vu64 row)
+{
+    sb_pair pair = {sb_lookup_column(table, row), sb_lookup_column(table + 1, row)};
+    return pair;
+}
+
+SB_INLINE sb_vf64 sb_load_f32(const void *source)
+{
+    return _mm512_cvtps_pd(_mm256_loadu_ps((const float *)source));
+}
+
+SB_INLINE void sb_store_f32(void *target, sb_vf64 x)
+{
+    _mm256_storeu_ps((float *)target, _mm512_cvtpd_ps(x));
+}
+
+SB_INLINE sb_vu64 sb_neighbour_sums_f64(sb_vu64 a, sb_vu64 b)
+{
+    __m512i even = _mm512_setr_epi64(0, 2, 4, 6, 8, 10, 12, 14);
+    __m512i odd = _mm512_setr_epi64(1, 3, 5, 7, 9, 11, 13, 15);
+    return (sb_vu64)(_mm512_permutex2var_pd((__m512d)a, even, (__m512d)b) +
+                     _mm512_permutex2var_pd((__m512d)a, odd, (__m512d)b));
+}
+
+SB_INLINE sb_vu64 sb_neighbour_sums_f32(sb_vu64 a, sb_vu64 b)
+{
+    __m512i even = _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+    __m512i odd = _mm512_setr_epi32(1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31);
+    return (sb_vu64)(_mm512_permutex2var_ps((__m512)a, even, (__m512)b) +
+                     _mm512_permutex2var_ps((__m512)a, odd, (__m512)b));
+}
+
+#endif

@@ -1,0 +1,56 @@
+/* The arithmetic of one lane on a GPU, spelled so that no compiler option changes it.
+
+   Plain operators on doubles may be fused, so a lane is a class whose operators name their
+   rounding. Every float32 intrinsic, the casts included, flushes subnormals under -ftz=true,
+   which CuPy always passes; inline PTX does not. */
+#ifndef SAMEBITS_LANES_CUDA_H
+#define SAMEBITS_LANES_CUDA_H
+
+struct sb_vf64 {
+    double value;
+    sb_vf64() = default;
+    __device__ sb_vf64(double x) : value(x) {}
+    __device__ explicit operator double() const { return value; }
+};
+
+SB_INLINE sb_vf64 operator+(sb_vf64 a, sb_vf64 b) { return __dadd_rn(a.value, b.value); }
+SB_INLINE sb_vf64 operator-(sb_vf64 a, sb_vf64 b) { return __dsub_rn(a.value, b.value); }
+SB_INLINE sb_vf64 operator*(sb_vf64 a, sb_vf64 b) { return __dmul_rn(a.value, b.value); }
+SB_INLINE sb_vf64 operator-(sb_vf64 a) { return -a.value; }
+
+SB_INLINE sb_vf64 sb_fma(sb_vf64 a, sb_vf64 b, sb_vf64 c)
+{
+    return __fma_rn(a.value, b.value, c.value);
+}
+
+SB_INLINE float sb_add_f32(float a, float b)
+{
+    float sum;
+    asm("add.rn.f32 %0, %1, %2;" : "=f"(sum) : "f"(a), "f"(b));
+    return sum;
+}
+
+SB_INLINE float sb_multiply_f32(float a, float b)
+{
+    float product;
+    asm("mul.rn.f32 %0, %1, %2;" : "=f"(product) : "f"(a), "f"(b));
+    return product;
+}
+
+SB_INLINE double sb_widen_f32(float x)
+{
+    double wide;
+    asm("cvt.f64.f32 %0, %1;" : "=d"(wide) : "f"(x));
+    return wide;
+}
+
+/* PTX does not say which NaN a conversion gives. */
+SB_INLINE float sb_narrow_f32(double x)
+{
+    const int nan_bits = 0x7fc00000;
+    float narrow;
+    asm("cvt.rn.f32.f64 %0, %1;" : "=f"(narrow) : "d"(x));
+    return __int_as_float(sb_is_nan(x) ? nan_bits : __float_as_int(narrow));
+}
+
+#endif

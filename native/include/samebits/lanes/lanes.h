@@ -1,0 +1,67 @@
+/* Lanes: SB_LANES doubles worked on at once. This folder holds all of the per-target code.
+
+   sb_vf64   doubles, with + − × and unary minus; a double operand stands for all lanes
+   sb_vu64   their bits, with the integer operators
+   sb_mask   one truth value a lane, opaque
+
+   sb_splat(x), sb_bits(v), sb_from_bits(u), sb_lane(v, i), sb_with_lane(v, i, x)
+   sb_fma(a, b, c)            a·b + c, rounded once
+   sb_max(a, b), sb_min(a, b) b, if either is NaN
+   sb_less, sb_equal          false on NaN: write a range test as sb_not(sb_less(…))
+   sb_none_set(u, bits)       u & bits == 0
+   sb_not, sb_and, sb_or, sb_select(mask, yes, no), sb_any, sb_mask_lane(mask, i)
+   sb_lookup(table, u)        row u mod SB_TABLE_ROWS; sb_lookup_pair for rows of two
+   sb_load_f32, sb_store_f32, sb_load_u16, sb_store_u16
+
+   The tree works on an sb_vu64 packed with values of one format, twice as many for float32:
+   sb_neighbour_sums_f64(a, b), …_f32   a₀+a₁, a₂+a₃, …, b₀+b₁, b₂+b₃, …
+   sb_products_f32(a, b) */
+#ifndef SAMEBITS_LANES_LANES_H
+#define SAMEBITS_LANES_LANES_H
+
+#include "../arith/format.h"
+
+/* A column of this many doubles fits two AVX-512 registers, which one instruction can index. */
+enum { SB_TABLE_BITS = 4, SB_TABLE_ROWS = 1 << SB_TABLE_BITS };
+
+#if defined(SB_TARGET_AVX512)
+#include "avx512.h"
+#elif defined(SB_TARGET_AVX2)
+#include "avx2.h"
+#elif defined(SB_TARGET_NEON)
+#include "neon.h"
+#else
+#include "scalar.h"
+#endif
+
+SB_INLINE sb_vu64 sb_splat_bits(sb_u64 bits) { return sb_bits(sb_splat(0)) + bits; }
+SB_INLINE sb_vf64 sb_abs(sb_vf64 x) { return sb_from_bits(sb_bits(x) & ~SB_SIGN_BIT); }
+SB_INLINE sb_mask sb_nan_lanes(sb_vf64 x) { return sb_not(sb_equal(x, x)); }
+
+/* Negates the lanes in which `signs` has its top bit set. */
+SB_INLINE sb_vf64 sb_flip_sign(sb_vf64 x, sb_vu64 signs)
+{
+    return sb_from_bits(sb_bits(x) ^ (signs & SB_SIGN_BIT));
+}
+
+SB_INLINE sb_vu64 sb_select_bits(sb_mask mask, sb_vu64 yes, sb_vu64 no)
+{
+    return sb_bits(sb_select(mask, sb_from_bits(yes), sb_from_bits(no)));
+}
+
+SB_INLINE sb_u64 sb_lane_bits(sb_vu64 bits, int lane)
+{
+    return sb_double_bits(sb_lane(sb_from_bits(bits), lane));
+}
+
+/* No load or store needs alignment. */
+SB_INLINE sb_vu64 sb_load_bits(const void *source)
+{
+    sb_vu64 bits;
+    SB_COPY(&bits, source, sizeof bits);
+    return bits;
+}
+
+SB_INLINE void sb_store_bits(void *target, sb_vu64 bits) { SB_COPY(target, &bits, sizeof bits); }
+
+#endif
