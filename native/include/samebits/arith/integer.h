@@ -11,6 +11,8 @@ typedef struct {
 } sb_u128;
 
 SB_INLINE int sb_imax(int a, int b) { return a > b ? a : b; }
+SB_INLINE sb_i64 sb_lesser(sb_i64 a, sb_i64 b) { return a < b ? a : b; }
+SB_INLINE sb_i64 sb_divide_up(sb_i64 a, sb_i64 b) { return a / b + (a % b != 0); }
 SB_INLINE sb_u64 sb_umax(sb_u64 a, sb_u64 b) { return a > b ? a : b; }
 SB_INLINE sb_u64 sb_low_bits(int count) { return (1ULL << count) - 1; }
 
@@ -67,6 +69,16 @@ SB_INLINE void sb_words_add(sb_u64 *sum, const sb_u64 *a, const sb_u64 *b, bool 
         sb_u128 step = sb_multiply_add(a[i], 1, b[i] ^ flip, carry);
         sum[i] = step.low;
         carry = step.high;
+    }
+}
+
+/* words = −words, modulo 2^(64·count). */
+SB_INLINE void sb_words_negate(sb_u64 *words, int count)
+{
+    bool carry = true;
+    for (int i = 0; i < count; i++) {
+        words[i] = ~words[i] + carry;
+        carry = carry && words[i] == 0;
     }
 }
 

@@ -40,9 +40,9 @@ SB_OUTLINE sb_wide_angle sb_reduce_angle(double x, int quarter_turns, int step_b
     angle.steps = (*top + (1ULL << (step_position - 1))) >> step_position;
     *top -= angle.steps << step_position;
 
-    const sb_u64 zero[SB_TURN_WORDS] = {0};
     bool negative = (*top & SB_TOP_BIT) != 0;
-    sb_words_add(turn, zero, turn, negative, SB_TURN_WORDS);
+    if (negative)
+        sb_words_negate(turn, SB_TURN_WORDS);
     sb_wide half_turns = sb_wide_from_words(turn, SB_TURN_WORDS, 1 - SB_TURN_BITS, negative);
     angle.rest = sb_wide_multiply(half_turns, sb_wide_pi());
     return angle;

@@ -54,6 +54,25 @@ SB_INLINE sb_u64 sb_lane_bits(sb_vu64 bits, int lane)
     return sb_double_bits(sb_lane(sb_from_bits(bits), lane));
 }
 
+/* Across the lanes, none of which is NaN. */
+SB_INLINE double sb_largest_lane(sb_vf64 x)
+{
+    double largest = sb_lane(x, 0);
+    SB_UNROLL
+    for (int i = 1; i < SB_LANES; i++)
+        largest = sb_lane(x, i) > largest ? sb_lane(x, i) : largest;
+    return largest;
+}
+
+/* Across the lanes, in no promised order. */
+SB_INLINE double sb_lane_sum(sb_vf64 x)
+{
+    SB_UNROLL
+    for (int left = SB_LANES; left > 1; left /= 2)
+        x = sb_from_bits(sb_neighbour_sums_f64(sb_bits(x), sb_bits(x)));
+    return sb_lane(x, 0);
+}
+
 /* No load or store needs alignment. */
 SB_INLINE sb_vu64 sb_load_bits(const void *source)
 {

@@ -82,15 +82,15 @@ SB_INLINE const double *sb_exp_poly(void)
 {
     static const double values[] = {
         0x1.fffffffffffdcp-2,
-        0x1.5555555555544p-3,
-        0x1.5555573b78dc5p-5,
-        0x1.11111269117ccp-7,
+        0x1.5555555555469p-3,
+        0x1.5555573bcd57ep-5,
+        0x1.11111c284176ap-7,
     };
     return values;
 }
 
 /* The absolute error of sb_exp_pair: 2^-68.5. */
-#define SB_EXP_ERROR (0x1.6p-69)
+#define SB_EXP_ERROR (0x1.7p-69)
 
 /* SB_EXP_LIMIT for the narrower formats. */
 #define SB_EXP_NARROW_LIMIT (0x1.b8p+6)
@@ -125,16 +125,16 @@ SB_INLINE const double *sb_exp_narrow_powers(void)
     return values;
 }
 
-/* eʳ = 1 + r·P(r), within 2^-47.4. */
+/* eʳ = 1 + r·P(r), within 2^-47.3. */
 #define SB_EXP_NARROW_POLY_TERMS 5
 SB_INLINE const double *sb_exp_narrow_poly(void)
 {
     static const double values[] = {
-        0x1.000000000000dp+0,
-        0x1.fffffffdbcab3p-2,
-        0x1.55555553bddb3p-3,
-        0x1.55573c7691e3dp-5,
-        0x1.111290addca64p-7,
+        0x1.000000000001ap+0,
+        0x1.fffffffdbdd46p-2,
+        0x1.5555555260e81p-3,
+        0x1.55573bf982156p-5,
+        0x1.111354023248p-7,
     };
     return values;
 }

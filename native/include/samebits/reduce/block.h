@@ -1,0 +1,51 @@
+/* A block: the piece of a reduction that is worked on at once, from the fastest cache. */
+#ifndef SAMEBITS_REDUCE_BLOCK_H
+#define SAMEBITS_REDUCE_BLOCK_H
+
+#include "../arith/convert.h"
+
+typedef int sb_reduction;
+enum { SB_SUM, SB_DOT, SB_NORM_1, SB_NORM_2, SB_NORM_MAX, SB_FIXED_SUM, SB_FIXED_DOT };
+
+enum {
+    SB_BLOCK_BITS = 11,
+    SB_BLOCK_TERMS = 1 << SB_BLOCK_BITS,
+    SB_BLOCK_GRANULE = 16 * SB_LANES
+};
+
+/* x, and y for a dot product, hold `count` values, a multiple of SB_BLOCK_GRANULE. A gap is filled
+   with x = −0 and y = +0, which change no sum. */
+typedef struct {
+    const void *x, *y;
+    int count;
+    sb_format format; /* float64 or float32 */
+    sb_reduction reduction;
+} sb_block;
+
+SB_INLINE bool sb_has_products(sb_reduction reduction)
+{
+    return reduction == SB_DOT || reduction == SB_NORM_2 || reduction == SB_FIXED_DOT;
+}
+
+SB_INLINE bool sb_is_fixed(sb_reduction reduction) { return reduction >= SB_FIXED_SUM; }
+
+/* A term is a·b, where b is 1 unless the reduction has products. */
+typedef struct {
+    sb_vf64 a, b;
+    sb_vf64 rounded; /* exact, but for a product of float64 values */
+} sb_terms;
+
+SB_INLINE sb_terms sb_load_terms(sb_block block, int index)
+{
+    sb_terms terms;
+    terms.a = sb_load(block.x, index, block.format);
+    if (block.reduction == SB_NORM_1 || block.reduction == SB_NORM_MAX)
+        terms.a = sb_abs(terms.a);
+    terms.b = block.reduction == SB_DOT      ? sb_load(block.y, index, block.format)
+              : block.reduction == SB_NORM_2 ? terms.a
+                                             : sb_splat(1);
+    terms.rounded = sb_has_products(block.reduction) ? terms.a * terms.b : terms.a;
+    return terms;
+}
+
+#endif
