@@ -1,15 +1,25 @@
-"""Writes native/include/samebits/tables/, or with --check, says whether it is current."""
+"""Writes the generated source files, or with --check, says whether they are current."""
 
 import argparse
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 import exp
 import log
+import python_names
 import sincos
 import wide
 
-TABLES = Path(__file__).resolve().parents[1] / "include" / "samebits" / "tables"
+ROOT = Path(__file__).resolve().parents[2]
+TABLES = ROOT / "native" / "include" / "samebits" / "tables"
+
+
+def _files() -> Iterator[tuple[Path, str]]:
+    yield ROOT / "python" / "samebits" / "_functions.py", python_names.text()
+    for derive in (exp.derive, log.derive, sincos.derive, wide.derive):
+        header = derive()
+        yield TABLES / f"{header.name}.h", header.text()
 
 
 def main() -> int:
@@ -18,16 +28,15 @@ def main() -> int:
     check = parser.parse_args().check
 
     stale = []
-    for derive in (exp.derive, log.derive, sincos.derive, wide.derive):
-        header = derive()
-        path = TABLES / f"{header.name}.h"
-        if not check:
-            path.write_text(header.text(), encoding="utf-8")
-        elif not path.exists() or path.read_text(encoding="utf-8") != header.text():
+    for path, text in _files():
+        if not path.exists() or path.read_text(encoding="utf-8") != text:
             stale.append(path.name)
-    if stale:
+            if not check:
+                path.write_text(text, encoding="utf-8")
+    if stale and check:
         print(f"Out of date: {', '.join(stale)}. Run `make tables`.", file=sys.stderr)
-    return 1 if stale else 0
+        return 1
+    return 0
 
 
 if __name__ == "__main__":

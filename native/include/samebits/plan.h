@@ -22,6 +22,9 @@ typedef struct {
     sb_axis axes[SB_MAX_AXES];
 } sb_view;
 
+/* In place of a function's position in functions.h: only round to out's format. */
+enum { SB_CONVERT = -1 };
+
 /* out[i] = function(inputs[0][i], …) in out's format, wherever `where` is true or absent. */
 typedef struct {
     sb_i64 function, count;
@@ -48,19 +51,24 @@ SB_INLINE char *sb_item_address(const sb_view *view, sb_i64 index)
     return (char *)view->address + offset; /* NOLINT(performance-no-int-to-ptr) */
 }
 
-/* Rounds an integer or a boolean, aligned and in this machine's byte order, to a double. */
-SB_INLINE double sb_integer_item(const void *item, sb_i64 kind, sb_i64 bytes)
+/* An integer or a boolean, aligned and in this machine's byte order, as a double that sb_store
+   takes to the nearest value of `format`. */
+SB_INLINE double sb_integer_item(const void *item, const sb_view *view, sb_format format)
 {
-    sb_u64 word = bytes == 1   ? *(const unsigned char *)item
-                  : bytes == 2 ? *(const sb_u16 *)item
-                  : bytes == 4 ? *(const sb_u32 *)item
-                               : *(const sb_u64 *)item;
-    if (kind == SB_BOOLEAN)
+    sb_u64 word = view->item_bytes == 1   ? *(const unsigned char *)item
+                  : view->item_bytes == 2 ? *(const sb_u16 *)item
+                  : view->item_bytes == 4 ? *(const sb_u32 *)item
+                                          : *(const sb_u64 *)item;
+    if (view->kind == SB_BOOLEAN)
         return word != 0;
-    if (kind == SB_UNSIGNED)
-        return (double)word;
-    sb_i64 spare = 64 - 8 * bytes;
-    return (double)((sb_i64)(word << spare) >> spare);
+    sb_u64 sign = view->kind == SB_SIGNED ? word & 1ULL << (8 * view->item_bytes - 1) : 0;
+    sb_u64 size = sign ? 2 * sign - word : word;
+
+    /* A second rounding follows, so round to odd. */
+    int spare = 64 - sb_precision(SB_FLOAT64);
+    if (format != SB_FLOAT64 && size >> sb_precision(SB_FLOAT64))
+        size = (size | ((size & sb_low_bits(spare)) + sb_low_bits(spare))) & ~sb_low_bits(spare);
+    return sb_double_from_bits(sb_double_bits((double)size) | (sign ? SB_SIGN_BIT : 0));
 }
 
 #endif

@@ -29,11 +29,4 @@
 
 SB_FUNCTIONS(SB_DEFINE_LANES)
 
-/* A change of format is the function that does nothing between a load and a store. */
-SB_INLINE sb_vf64 sb_convert_lanes(sb_vf64 x, sb_format format)
-{
-    (void)format;
-    return sb_canonical(x);
-}
-
 #endif

@@ -21,7 +21,7 @@ SB_INLINE sb_log_argument sb_log_split(sb_vf64 x)
 
     sb_log_argument argument;
     argument.m = sb_from_bits((moved & SB_FRACTION_MASK) + first);
-    argument.e = sb_from_bits(biased_e) - (SB_INTEGER_OFFSET + SB_EXPONENT_BIAS);
+    argument.e = sb_from_bits(biased_e) - (SB_INTEGER_OFFSET + (double)SB_EXPONENT_BIAS);
     argument.cell = moved >> (SB_FRACTION_BITS - SB_TABLE_BITS);
     return argument;
 }

@@ -1,0 +1,51 @@
+cmake_minimum_required(VERSION 3.20)
+project(samebits LANGUAGES C)
+
+option(SAMEBITS_WERROR "Treat compiler warnings as errors" OFF)
+option(BUILD_SHARED_LIBS "Build libsamebits as a shared library" ON)
+
+if(NOT CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
+  message(FATAL_ERROR "samebits needs GCC or Clang, not ${CMAKE_C_COMPILER_ID}")
+endif()
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+# These come after the user's flags, and so win. They are on the link line too, where -ffast-math
+# or -Ofast would make GCC add start-up code that turns on flush-to-zero for the whole process.
+set(ieee_options -fno-fast-math -fno-unsafe-math-optimizations)
+add_compile_options(${ieee_options} -ffp-contract=off -fno-math-errno)
+add_link_options(-O3 ${ieee_options})
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
+  # GCC 12's vectoriser fuses multiplications and additions, in spite of -ffp-contract=off.
+  add_compile_options(-fno-tree-vectorize)
+endif()
+
+add_subdirectory(native)
+
+if(SKBUILD)
+  find_package(Python REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
+  add_custom_command(
+    OUTPUT _core.c
+    COMMAND Python::Interpreter "${PROJECT_SOURCE_DIR}/native/cpu/emit_cffi.py" _core.c
+    DEPENDS native/cpu/emit_cffi.py native/cpu/private.h)
+  python_add_library(_core MODULE WITH_SOABI USE_SABI 3.11 "${PROJECT_BINARY_DIR}/_core.c")
+  target_include_directories(_core PRIVATE native/cpu)
+  target_link_libraries(_core PRIVATE samebits)
+  if(APPLE)
+    set_target_properties(_core PROPERTIES INSTALL_RPATH "@loader_path/lib")
+  else()
+    set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN/lib")
+  endif()
+
+  install(TARGETS _core DESTINATION samebits)
+  install(TARGETS samebits DESTINATION samebits/lib)
+  # NVRTC compiles the kernels from these, on the user's machine.
+  install(DIRECTORY native/include kernels DESTINATION samebits)
+  install(DIRECTORY conformance/vectors DESTINATION samebits)
+endif()

@@ -1,0 +1,72 @@
+/* Elementwise functions over arrays. */
+#include "private.h"
+#include "staging.h"
+#include "threads.h"
+
+/* About twice the time that it takes to start and join a thread, for the fastest function. */
+enum { MAP_CHUNK = 1 << 17 };
+
+/* No function leaves its vector path for this argument. */
+#define FILLER 0.5
+
+typedef struct {
+    const sb_map_plan *plan;
+    const sb_loops *loops;
+} map_job;
+
+static void map_piece(const sb_map_plan *plan, sb_piece piece)
+{
+    sb_buffer buffers[SB_MAX_INPUTS];
+    const void *inputs[SB_MAX_INPUTS] = {NULL};
+    for (int i = 0; i < SB_MAX_INPUTS && sb_is_present(&plan->inputs[i]); i++) {
+        inputs[i] = sb_in_place(&plan->inputs[i], piece);
+        if (!inputs[i])
+            inputs[i] = sb_read_piece(&plan->inputs[i], piece, FILLER, &buffers[i]);
+    }
+
+    bool masked = sb_is_present(&plan->where);
+    void *out = masked ? NULL : sb_in_place(&plan->out, piece);
+    void *results = out ? out : buffers;
+    if (plan->function == SB_CONVERT)
+        piece.loops->convert(piece.padded, results, piece.format, inputs[0], piece.format);
+    else
+        piece.loops->map[plan->function](piece.format, piece.padded, results, inputs);
+    if (out)
+        return;
+
+    unsigned char mask[SB_BLOCK_TERMS];
+    if (masked)
+        sb_read_mask(&plan->where, piece, mask);
+    sb_write_piece(&plan->out, piece, masked ? mask : NULL, results);
+}
+
+static void map_range(void *context, sb_i64 start, sb_i64 end)
+{
+    const map_job *job = context;
+    sb_format format = (sb_format)job->plan->out.kind;
+    while (start < end) {
+        sb_piece piece = sb_first_piece(job->loops, format, start, end, job->loops->lanes);
+        map_piece(job->plan, piece);
+        start += piece.count;
+    }
+}
+
+void sb_private_map(const void *plan)
+{
+    map_job job = {plan, sb_current_loops()};
+    sb_run_chunks(map_range, &job, job.plan->count, MAP_CHUNK);
+}
+
+void sb_private_map_flat(int function, int format, long long count, void *out, const void *x,
+                         const void *y, const void *z)
+{
+    sb_map_plan plan;
+    plan.function = function;
+    plan.count = count;
+    sb_set_flat_view(&plan.out, out, format, count);
+    sb_set_flat_view(&plan.where, NULL, format, count);
+    sb_set_flat_view(&plan.inputs[0], x, format, count);
+    sb_set_flat_view(&plan.inputs[1], y, format, count);
+    sb_set_flat_view(&plan.inputs[2], z, format, count);
+    sb_private_map(&plan);
+}

@@ -1,0 +1,35 @@
+/* What the Python package calls. These symbols can change in any release.
+   cffi reads the lines between the two marks. */
+#ifndef SAMEBITS_CPU_PRIVATE_H
+#define SAMEBITS_CPU_PRIVATE_H
+
+#include <samebits.h>
+
+/* cffi: begin */
+
+/* These take an sb_map_plan and an sb_reduce_plan. */
+SB_API void sb_private_map(const void *plan);
+SB_API void sb_private_reduce(const void *plan);
+
+/* The same for contiguous arrays of one format, where packing a plan would cost more than the work.
+   An input that is not needed is null. */
+SB_API void sb_private_map_flat(int function, int format, long long count, void *out, const void *x,
+                                const void *y, const void *z);
+SB_API void sb_private_reduce_flat(int reduction, int format, long long count, void *out,
+                                   const void *x, const void *y);
+
+/* The instruction sets that this CPU has, best first, and then null. */
+SB_API const char *sb_private_available_isa(int index);
+SB_API const char *sb_private_isa(void);
+/* Returns 0, and changes nothing, unless the name is one of those. */
+SB_API int sb_private_use_isa(const char *name);
+
+SB_API int sb_private_threads(void);
+/* 0 restores the default. Returns the last number given, or 0. */
+SB_API int sb_private_use_threads(int count);
+
+SB_API const char *sb_private_compiler(void);
+
+/* cffi: end */
+
+#endif

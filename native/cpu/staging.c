@@ -1,0 +1,171 @@
+#include "staging.h"
+
+#include <string.h>
+
+void sb_set_flat_view(sb_view *view, const void *values, sb_format format, sb_i64 count)
+{
+    view->address = (size_t)values;
+    view->kind = format;
+    view->item_bytes = sb_format_bytes(format);
+    view->swapped = false;
+    view->rank = values != NULL;
+    view->axes[0] = (sb_axis){count, view->item_bytes};
+}
+
+/* How many items from `index` on lie along the first axis. */
+static sb_i64 run_length(const sb_view *view, sb_i64 index)
+{
+    sb_i64 length = view->axes[0].length;
+    return length - (view->rank == 1 ? index : index % length);
+}
+
+void *sb_in_place(const sb_view *view, sb_piece piece)
+{
+    bool usable = view->kind == piece.format && !view->swapped && piece.padded == piece.count &&
+                  view->axes[0].stride == view->item_bytes &&
+                  run_length(view, piece.start) >= piece.count;
+    return usable ? sb_item_address(view, piece.start) : NULL;
+}
+
+/* Copies between the array and packed items: towards the array if `outward`. */
+SB_INLINE void transfer_as(size_t size, const sb_view *view, sb_piece piece, char *packed,
+                           bool outward, const unsigned char *mask)
+{
+    sb_i64 stride = view->axes[0].stride;
+    for (sb_i64 done = 0; done < piece.count;) {
+        char *item = sb_item_address(view, piece.start + done);
+        sb_i64 run = sb_lesser(run_length(view, piece.start + done), piece.count - done);
+        char *next = packed + (size_t)done * size;
+        if (stride == (sb_i64)size && !mask) {
+            memcpy(outward ? item : next, outward ? next : item, (size_t)run * size);
+        } else {
+            for (sb_i64 i = 0; i < run; i++, item += stride, next += size)
+                if (!mask || mask[done + i])
+                    memcpy(outward ? item : next, outward ? next : item, size);
+        }
+        done += run;
+    }
+}
+
+SB_INLINE void transfer(const sb_view *view, sb_piece piece, void *packed, bool outward,
+                        const unsigned char *mask)
+{
+    switch (view->item_bytes) {
+    case 1: transfer_as(1, view, piece, packed, outward, mask); break;
+    case 2: transfer_as(2, view, piece, packed, outward, mask); break;
+    case 4: transfer_as(4, view, piece, packed, outward, mask); break;
+    default: transfer_as(8, view, piece, packed, outward, mask);
+    }
+}
+
+SB_INLINE void reverse_bytes_as(size_t size, unsigned char *items, int count)
+{
+    for (int i = 0; i < count; i++, items += size) {
+        sb_u64 word = 0;
+        memcpy(&word, items, size);
+        word = __builtin_bswap64(word);
+        memcpy(items, (char *)&word + sizeof word - size, size);
+    }
+}
+
+static void change_byte_order(const sb_view *view, void *items, int count)
+{
+    switch (view->swapped ? view->item_bytes : 1) {
+    case 2: reverse_bytes_as(2, items, count); break;
+    case 4: reverse_bytes_as(4, items, count); break;
+    case 8: reverse_bytes_as(8, items, count); break;
+    default: break;
+    }
+}
+
+static void gather(const sb_view *view, sb_piece piece, void *packed)
+{
+    transfer(view, piece, packed, false, NULL);
+    change_byte_order(view, packed, piece.count);
+}
+
+SB_INLINE void fill_as(sb_format format, void *values, int start, int end, double filler)
+{
+    for (int i = start; i < end; i++)
+        sb_store(values, i, filler, format);
+}
+
+static void fill(sb_format format, void *values, int start, int end, double filler)
+{
+    if (format == SB_FLOAT64)
+        fill_as(SB_FLOAT64, values, start, end, filler);
+    else if (format == SB_FLOAT32)
+        fill_as(SB_FLOAT32, values, start, end, filler);
+    else
+        fill_as(format, values, start, end, filler);
+}
+
+static void read_converted(const sb_view *view, sb_piece piece, sb_buffer *buffer)
+{
+    sb_buffer raw;
+    size_t size = (size_t)view->item_bytes;
+    if (view->kind >= SB_SIGNED) {
+        gather(view, piece, &raw);
+        for (int i = 0; i < piece.count; i++) {
+            double x = sb_integer_item(raw.bytes + (size_t)i * size, view, piece.format);
+            sb_store(buffer, i, x, piece.format);
+        }
+        return;
+    }
+
+    sb_piece own = piece;
+    own.format = (sb_format)view->kind;
+    const void *source = sb_in_place(view, own);
+    if (!source) {
+        gather(view, piece, &raw);
+        memset(raw.bytes + (size_t)piece.count * size, 0, (size_t)(piece.padded - piece.count) * size);
+        source = &raw;
+    }
+    piece.loops->convert(piece.padded, buffer, piece.format, source, own.format);
+}
+
+void *sb_read_piece(const sb_view *view, sb_piece piece, double filler, sb_buffer *buffer)
+{
+    if (view->kind == piece.format)
+        gather(view, piece, buffer);
+    else
+        read_converted(view, piece, buffer);
+    fill(piece.format, buffer, piece.count, piece.padded, filler);
+    return buffer;
+}
+
+void sb_read_mask(const sb_view *view, sb_piece piece, unsigned char *mask)
+{
+    transfer_as(1, view, piece, (char *)mask, false, NULL);
+}
+
+/* Masks are often random, so this has no branch on them. */
+SB_INLINE int apply_mask_as(sb_format format, sb_buffer *buffer, int count,
+                            const unsigned char *mask, double filler)
+{
+    size_t size = (size_t)sb_format_bytes(format);
+    sb_u64 replacement = 0;
+    sb_store(&replacement, 0, filler, format);
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+        sb_u64 word = 0;
+        sb_u64 keep = mask[i] != 0;
+        memcpy(&word, buffer->bytes + (size_t)i * size, size);
+        word = (word & -keep) | (replacement & (keep - 1));
+        memcpy(buffer->bytes + (size_t)i * size, &word, size);
+        kept += (int)keep;
+    }
+    return kept;
+}
+
+int sb_apply_mask(sb_buffer *buffer, sb_piece piece, const unsigned char *mask, double filler)
+{
+    return piece.format == SB_FLOAT64 ? apply_mask_as(SB_FLOAT64, buffer, piece.count, mask, filler)
+                                      : apply_mask_as(SB_FLOAT32, buffer, piece.count, mask, filler);
+}
+
+void sb_write_piece(const sb_view *view, sb_piece piece, const unsigned char *mask, void *values)
+{
+    change_byte_order(view, values, piece.count);
+    transfer(view, piece, values, true, mask);
+}

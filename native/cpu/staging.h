@@ -1,0 +1,55 @@
+/* Moves a piece of any array to and from the contiguous, native values that the loops take. */
+#ifndef SAMEBITS_CPU_STAGING_H
+#define SAMEBITS_CPU_STAGING_H
+
+#include <samebits/plan.h>
+
+#include "loops.h"
+
+/* Room for a block in any format. */
+typedef struct {
+    _Alignas(64) unsigned char bytes[SB_BLOCK_TERMS * sizeof(double)];
+} sb_buffer;
+
+/* `count` items from `start` on, in `format`, with room after them up to `padded` items. */
+typedef struct {
+    const sb_loops *loops;
+    sb_format format;
+    sb_i64 start;
+    int count, padded;
+} sb_piece;
+
+/* `granule` is a power of two. */
+SB_INLINE sb_piece sb_make_piece(const sb_loops *loops, sb_format format, sb_i64 start, int count,
+                                 int granule)
+{
+    return (sb_piece){loops, format, start, count, (count + granule - 1) & -granule};
+}
+
+/* The first piece of [start, end). Whole granules come first, since they may need no copy. */
+SB_INLINE sb_piece sb_first_piece(const sb_loops *loops, sb_format format, sb_i64 start, sb_i64 end,
+                                  int granule)
+{
+    int count = (int)sb_lesser(end - start, SB_BLOCK_TERMS);
+    return sb_make_piece(loops, format, start, count < granule ? count : count & -granule, granule);
+}
+
+/* A view of contiguous values. */
+void sb_set_flat_view(sb_view *view, const void *values, sb_format format, sb_i64 count);
+
+/* The piece where it lies, if a loop can use it there; otherwise null. */
+void *sb_in_place(const sb_view *view, sb_piece piece);
+
+/* Copies the piece to `buffer`, and fills the padding with `filler`. */
+void *sb_read_piece(const sb_view *view, sb_piece piece, double filler, sb_buffer *buffer);
+
+/* The piece of a boolean array, one byte an item. */
+void sb_read_mask(const sb_view *view, sb_piece piece, unsigned char *mask);
+
+/* Puts `filler` where the mask is zero, in float64 or float32. Returns how many values it left alone. */
+int sb_apply_mask(sb_buffer *buffer, sb_piece piece, const unsigned char *mask, double filler);
+
+/* The view is in the piece's format. Skips the items where the mask, if any, is zero. */
+void sb_write_piece(const sb_view *view, sb_piece piece, const unsigned char *mask, void *values);
+
+#endif

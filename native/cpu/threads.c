@@ -1,0 +1,102 @@
+#define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier): for sched_getaffinity */
+
+#include "threads.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include <samebits/arith/integer.h>
+
+#include "fp_mode.h"
+#include "private.h"
+
+enum { MOST_THREADS = 1024, DECIMAL = 10 };
+
+static atomic_int chosen_threads;
+
+static int usable_cpus(void)
+{
+#ifdef __linux__
+    cpu_set_t cpus;
+    if (sched_getaffinity(0, sizeof cpus, &cpus) == 0)
+        return CPU_COUNT(&cpus);
+#endif
+    return sb_imax((int)sysconf(_SC_NPROCESSORS_ONLN), 1);
+}
+
+/* 0 if it is not set, or is no count. The Python package raises an error for the second. */
+static int threads_from_environment(void)
+{
+    const char *text = getenv("SAMEBITS_NUM_THREADS");
+    char *end = NULL;
+    long count = text ? strtol(text, &end, DECIMAL) : 0;
+    return count > 0 && count <= INT_MAX && !*end ? (int)count : 0;
+}
+
+/* getenv must not race with a setenv in another thread, so it is called only once. */
+static int default_threads;
+static void read_environment(void) { default_threads = threads_from_environment(); }
+
+int sb_private_threads(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_environment);
+    int chosen = atomic_load(&chosen_threads);
+    return chosen ? chosen : default_threads ? default_threads : usable_cpus();
+}
+
+int sb_private_use_threads(int count) { return atomic_exchange(&chosen_threads, count); }
+
+typedef struct {
+    sb_task *task;
+    void *context;
+    sb_i64 count, chunk, chunks;
+    _Atomic sb_i64 next;
+} job;
+
+__attribute__((noinline)) static void run_guarded(sb_task *task, void *context, sb_i64 start,
+                                                  sb_i64 end)
+{
+    sb_fp_mode saved = sb_set_default_fp_mode();
+    sb_task *volatile opaque = task; /* so that it cannot be inlined */
+    opaque(context, start, end);
+    sb_restore_fp_mode(saved);
+}
+
+static void *work(void *argument)
+{
+    job *j = argument;
+    for (sb_i64 i = j->next++; i < j->chunks; i = j->next++) {
+        sb_i64 start = i * j->chunk;
+        run_guarded(j->task, j->context, start, start + sb_lesser(j->chunk, j->count - start));
+    }
+    return NULL;
+}
+
+void sb_run_chunks(sb_task *task, void *context, sb_i64 count, sb_i64 chunk)
+{
+    if (count <= chunk) {
+        if (count)
+            run_guarded(task, context, 0, count);
+        return;
+    }
+
+    int saved_errno = errno;
+    job j = {task, context, count, chunk, sb_divide_up(count, chunk), 0};
+    sb_i64 wanted = sb_lesser(sb_lesser(sb_private_threads(), MOST_THREADS), count / chunk) - 1;
+
+    /* If the system refuses a thread, the others do its share. */
+    pthread_t helpers[MOST_THREADS];
+    int started = 0;
+    while (started < wanted && pthread_create(&helpers[started], NULL, work, &j) == 0)
+        started++;
+    work(&j);
+    while (started)
+        pthread_join(helpers[--started], NULL);
+    errno = saved_errno;
+}

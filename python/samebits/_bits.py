@@ -1,0 +1,66 @@
+"""Tools that read the bits of arrays, in integer arithmetic alone."""
+
+import hashlib
+from typing import Any
+
+import numpy as np
+
+from ._elementwise import run
+from ._formats import Format, format_of
+from ._operands import Array, Operands, broadcast_shape
+from ._plan import CONVERT
+
+_HASH_PIECE = 1 << 16  # items
+_FARTHEST = 2**64 - 1
+
+
+def _is_nan(bits: Any, format: Format) -> Any:
+    return bits & format.sign_bit - 1 > format.infinity
+
+
+def fingerprint(x: Array) -> str:
+    """A SHA-256 of the dtype, the shape and the values, which ignores layout and NaN payloads."""
+    operands = Operands({"x": x})
+    with operands.device.current():
+        array = operands.device.to_host(operands.inputs["x"])
+    dtype, format = array.dtype, format_of(array.dtype)
+
+    digest = hashlib.sha256(f"{dtype.name}:{','.join(map(str, array.shape))}\n".encode("ascii"))
+    unsigned = np.dtype(f"u{dtype.itemsize}")
+    pieces = np.nditer(
+        array.view(unsigned if dtype.isnative else unsigned.newbyteorder()),
+        flags=["external_loop", "buffered", "zerosize_ok"],
+        op_dtypes=[unsigned],
+        order="C",
+        buffersize=_HASH_PIECE,
+    )
+    piece: Any
+    for piece in pieces:
+        bits = piece
+        if format:
+            bits = np.where(_is_nan(piece, format), unsigned.type(format.nan), piece)
+        elif dtype.kind == "b":
+            bits = piece != 0
+        digest.update(bits.astype(unsigned.newbyteorder("<"), order="C"))
+    return digest.hexdigest()
+
+
+def ulp_distance(a: Array, b: Array) -> Any:
+    """The steps between a and b in their common format, as uint64.
+
+    −0 and +0 are 1 apart, two NaNs 0, and a NaN and a number 2⁶⁴ − 1.
+    """
+    operands = Operands({"a": a, "b": b})
+    shape = broadcast_shape({name: array.shape for name, array in operands.inputs.items()})
+    format, xp = operands.format, operands.device.xp
+
+    with operands.device.current():
+        ranks, nans = [], []
+        for array in operands.inputs.values():
+            widened = run(CONVERT, Operands({"x": array}, dtype=format.name))
+            bits = xp.atleast_1d(widened).view(format.unsigned)
+            ranks.append(xp.where(bits >= format.sign_bit, ~bits, bits | format.sign_bit))
+            nans.append(_is_nan(bits, format))
+        steps = (xp.maximum(*ranks) - xp.minimum(*ranks)).astype(np.uint64)
+        steps = xp.where(nans[0] != nans[1], np.uint64(_FARTHEST), steps)
+        return operands.result(steps.reshape(shape))

@@ -1,0 +1,71 @@
+"""Settings, none of which changes a result, and facts for a bug report."""
+
+import operator
+import platform
+from pathlib import Path
+
+import numpy as np
+
+from . import _cpu
+from ._version import __version__
+
+
+def set_num_threads(n: int) -> None:
+    """Lets a call on large arrays use up to n threads. It changes speed, never bits."""
+    try:
+        count = operator.index(n)
+    except TypeError:
+        raise TypeError(f"n must be an integer, not {n!r}") from None
+    if not 1 <= count <= _cpu.MOST_THREADS:
+        raise ValueError(f"n must be between 1 and {_cpu.MOST_THREADS}, not {count}")
+    _cpu.core()[1].sb_private_use_threads(count)
+
+
+def get_num_threads() -> int:
+    """By default, SAMEBITS_NUM_THREADS, or else the number of CPUs that the process may use."""
+    return int(_cpu.core()[1].sb_private_threads())
+
+
+def _cpu_name() -> str:
+    try:
+        lines = Path("/proc/cpuinfo").read_text(encoding="utf-8").splitlines()
+    except OSError:
+        lines = []
+    names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    return next(names, platform.processor() or platform.machine())
+
+
+def software_facts() -> dict[str, str]:
+    return {
+        "samebits": __version__,
+        "python": platform.python_version(),
+        "numpy": np.__version__,
+        "system": platform.platform(),
+    }
+
+
+def cpu_facts() -> dict[str, str]:
+    return {
+        "cpu": _cpu_name(),
+        "compiler": _cpu.compiler(),
+        "isa": _cpu.current_isa(),
+        "isas available": ", ".join(_cpu.available_isas()),
+        "threads": str(get_num_threads()),
+    }
+
+
+def _gpu_summary() -> str:
+    from . import _cuda
+
+    try:
+        return "; ".join(_cuda.open_device(i).facts()["gpu"] for i in range(_cuda.device_count()))
+    except _cuda.UnavailableError as error:
+        return f"none ({error})"
+
+
+def show_config() -> None:
+    """Prints the versions, the hardware and the settings in use."""
+    facts = {**software_facts(), **cpu_facts(), "gpus": _gpu_summary()}
+    width = max(map(len, facts))
+    for name, value in facts.items():
+        print(f"{name:{width}}  {value}")

@@ -1,0 +1,140 @@
+"""The CPU back end: libsamebits, through cffi, which releases the GIL for each call."""
+
+import contextlib
+import functools
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from ._device import Device
+from ._formats import FLOAT16, FLOAT32, FLOAT64
+from ._plan import MAX_INPUTS, Function, MapPlan, ReducePlan, Reduction
+
+MOST_THREADS = 2**31 - 1  # a C int
+
+_FLAT_FORMATS = {format.dtype: format.code for format in (FLOAT64, FLOAT32, FLOAT16)}
+
+
+def _list_isas(ffi: Any, lib: Any) -> list[str]:
+    names: list[str] = []
+    while name := lib.sb_private_available_isa(len(names)):
+        names.append(ffi.string(name).decode())
+    return names
+
+
+@functools.cache
+def core() -> tuple[Any, Any]:
+    """cffi's `ffi` and `lib`. They load on first use, so work on a GPU needs neither."""
+    from ._core import ffi, lib
+
+    isa = os.environ.get("SAMEBITS_ISA")
+    if isa and not lib.sb_private_use_isa(os.fsencode(isa)):
+        have = ", ".join(_list_isas(ffi, lib))
+        raise RuntimeError(f"SAMEBITS_ISA is {isa!r}, but this CPU can run only: {have}")
+    threads = os.environ.get("SAMEBITS_NUM_THREADS")
+    if threads:
+        if not re.fullmatch(r"[0-9]{1,10}", threads) or not 1 <= int(threads) <= MOST_THREADS:
+            raise RuntimeError(f"SAMEBITS_NUM_THREADS is {threads!r}, not a positive integer")
+        lib.sb_private_use_threads(int(threads))
+    return ffi, lib
+
+
+def available_isas() -> list[str]:
+    """Best first."""
+    return _list_isas(*core())
+
+
+def current_isa() -> str:
+    ffi, lib = core()
+    return str(ffi.string(lib.sb_private_isa()).decode())
+
+
+def compiler() -> str:
+    ffi, lib = core()
+    return str(ffi.string(lib.sb_private_compiler()).decode())
+
+
+@contextlib.contextmanager
+def configured(isa: str, threads: int) -> Iterator[None]:
+    """Runs the whole process on this instruction set and this many threads, for a while."""
+    _, lib = core()
+    earlier_isa = current_isa()
+    if not lib.sb_private_use_isa(isa.encode()):
+        raise ValueError(f"this CPU cannot run {isa}")
+    earlier_threads = lib.sb_private_use_threads(threads)
+    try:
+        yield
+    finally:
+        lib.sb_private_use_isa(earlier_isa.encode())
+        lib.sb_private_use_threads(earlier_threads)
+
+
+def _flat_format(arrays: Sequence[Any]) -> int | None:
+    """The format, if these are plain contiguous arrays of one dtype and one shape."""
+    first = arrays[0]
+    for array in arrays:
+        if type(array) is not np.ndarray or not array.flags.c_contiguous:
+            return None
+        if array is not first and (array.dtype is not first.dtype or array.shape != first.shape):
+            return None
+    return _FLAT_FORMATS.get(first.dtype) if first.ndim else None
+
+
+def map_flat(function: Function, inputs: tuple[Any, ...], out: Any) -> Any:
+    """The commonest call, without a plan. Returns None, having done nothing, for any other."""
+    format = _flat_format(inputs if out is None else (*inputs, out))
+    if format is None:
+        return None
+    if out is None:
+        out = np.empty(inputs[0].shape, inputs[0].dtype)
+    elif not out.flags.writeable:
+        return None
+    else:
+        for array in inputs:
+            if array is not out and np.may_share_memory(array, out):
+                return None
+    ffi, lib = core()
+    absent = (ffi.NULL,) * (MAX_INPUTS - len(inputs))
+    pointers = map(ffi.from_buffer, (out, *inputs))
+    lib.sb_private_map_flat(function.code, format, out.size, *pointers, *absent)
+    return out
+
+
+def reduce_flat(reduction: Reduction, x: Any, y: Any = None) -> Any:
+    """The same for a reduction of every item."""
+    format = _flat_format((x,) if y is None else (x, y))
+    if format is None:
+        return None
+    ffi, lib = core()
+    out = np.empty(1, x.dtype)
+    second = ffi.NULL if y is None else ffi.from_buffer(y)
+    lib.sb_private_reduce_flat(
+        reduction, format, x.size, ffi.from_buffer(out), ffi.from_buffer(x), second
+    )
+    return out[0]
+
+
+class Cpu(Device):
+    name = "cpu"
+    xp = np
+
+    def current(self) -> contextlib.AbstractContextManager[object]:
+        return contextlib.nullcontext()
+
+    def address(self, array: Any) -> int:
+        return int(array.ctypes.data)
+
+    def to_host(self, array: Any) -> np.ndarray[Any, Any]:
+        return np.asarray(array)
+
+    def map(self, plan: MapPlan) -> None:
+        core()[1].sb_private_map(plan.pack())
+
+    def reduce(self, plan: ReducePlan) -> None:
+        core()[1].sb_private_reduce(plan.pack())
+
+
+CPU = Cpu()

@@ -1,0 +1,84 @@
+"""Plans a call of an elementwise function."""
+
+import math
+from typing import Any
+
+from numpy.typing import DTypeLike
+
+from . import _cpu
+from ._device import Device
+from ._formats import widest
+from ._operands import Array, Operands, broadcast_shape
+from ._plan import CONVERT, Function, MapPlan, Shape, View
+
+
+def _result_shape(operands: Operands) -> Shape:
+    shapes = {argument: array.shape for argument, array in operands.inputs.items()}
+    if operands.where is not None:
+        shapes["where"] = operands.where.shape
+    shape = broadcast_shape(shapes)
+    if operands.out is None:
+        return shape
+    if broadcast_shape({**shapes, "out": operands.out.shape}) != operands.out.shape:
+        raise ValueError(f"out has shape {operands.out.shape}, but the result has shape {shape}")
+    return tuple(operands.out.shape)
+
+
+def _safe_from(out: View, array: Any, device: Device) -> Any:
+    """The array, or a copy if writing `out` could change an item before it is read."""
+    view = device.view(array).broadcast(out.shape)
+    in_step = (view.address, view.item_bytes, view.strides) == (
+        out.address,
+        out.item_bytes,
+        out.strides,
+    )
+    return array.copy() if not in_step and view.may_overlap(out) else array
+
+
+def run(function: Function, operands: Operands) -> Any:
+    """Returns the device's own array."""
+    device, shape = operands.device, _result_shape(operands)
+    masked = operands.where is not None
+    arrays = [*operands.inputs.values(), *([operands.where] if masked else [])]
+    axes = range(len(shape))
+
+    with device.current():
+        out = operands.out
+        if out is None:
+            # As in NumPy, the result is laid out as a whole input is.
+            model = next((a for a in arrays if a.shape == shape and 0 not in a.strides), None)
+            order = () if model is None else device.view(model).memory_order(axes)
+            out = device.allocate(shape, operands.format, order, zeroed=masked)
+        target = device.view(out)
+        if operands.out is not None:
+            arrays = [_safe_from(target, array, device) for array in arrays]
+
+        order = target.memory_order(axes)
+        views = [device.view(array).broadcast(shape).with_axes(order) for array in arrays]
+        where = views.pop() if masked else None
+        if size := math.prod(shape):
+            target = target.with_axes(order)
+            device.map(MapPlan(function, operands.format, size, target, where, views))
+    return out
+
+
+def apply(function: Function, inputs: tuple[Array, ...], out: Any, where: Any, dtype: Any) -> Any:
+    if where is True and dtype is None:
+        result = _cpu.map_flat(function, inputs, out)
+        if result is not None:
+            return result
+
+    operands = Operands(dict(zip(function.arguments, inputs, strict=True)), out, where, dtype)
+    for argument, format in operands.input_formats.items():
+        if widest((format, operands.format)) is not operands.format:
+            raise TypeError(
+                f"{'out' if dtype is None else 'dtype'} is {operands.format.name}, but {argument} "
+                f"needs {format.name}: narrow it first, with samebits.astype"
+            )
+    return operands.result(run(function, operands))
+
+
+def astype(x: Array, dtype: DTypeLike, /, out: Array | None = None, *, where: Array = True) -> Any:
+    """x in another format, rounded once. Integers too go straight to that format."""
+    operands = Operands({"x": x}, out, where, "float64" if dtype is None else dtype)
+    return operands.result(run(CONVERT, operands))

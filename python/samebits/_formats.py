@@ -1,0 +1,123 @@
+"""The four formats, and how they combine."""
+
+import struct
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+
+class Format(NamedTuple):
+    name: str
+    code: int  # sb_format
+    bits: int
+    precision: int
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        if self is BFLOAT16:
+            try:
+                import ml_dtypes
+            except ImportError:
+                raise ImportError("bfloat16 needs ml_dtypes: pip install ml_dtypes") from None
+            return np.dtype(ml_dtypes.bfloat16)
+        return np.dtype(self.name)
+
+    @property
+    def unsigned(self) -> np.dtype[Any]:
+        return np.dtype(f"u{self.bits // 8}")
+
+    @property
+    def fraction_bits(self) -> int:
+        return self.precision - 1
+
+    @property
+    def sign_bit(self) -> int:
+        return 1 << self.bits - 1
+
+    @property
+    def infinity(self) -> int:
+        return self.sign_bit - (1 << self.fraction_bits)
+
+    @property
+    def nan(self) -> int:
+        return self.infinity | 1 << self.fraction_bits - 1
+
+    @property
+    def lowest_exponent(self) -> int:
+        """That of the smallest subnormal."""
+        return 2 - (1 << self.bits - self.precision - 1) - self.fraction_bits
+
+
+FLOAT64 = Format("float64", 0, 64, 53)
+FLOAT32 = Format("float32", 1, 32, 24)
+FLOAT16 = Format("float16", 2, 16, 11)
+BFLOAT16 = Format("bfloat16", 3, 16, 8)
+FORMATS = {f.name: f for f in (FLOAT64, FLOAT32, FLOAT16, BFLOAT16)}
+
+INTEGER_KINDS = {"i": 4, "u": 5, "b": 6}  # SB_SIGNED, SB_UNSIGNED, SB_BOOLEAN
+
+
+def format_of(dtype: np.dtype[Any]) -> Format | None:
+    # Not dtype.name, which is slow, and is "float64" for a long double on some systems.
+    return FORMATS.get(dtype.type.__name__)
+
+
+def input_format(dtype: np.dtype[Any], argument: str) -> Format:
+    found = FLOAT64 if dtype.kind in INTEGER_KINDS else format_of(dtype)
+    if found is None:
+        raise TypeError(
+            f"{argument} has dtype {dtype}; samebits takes {', '.join(FORMATS)}, "
+            "integers and booleans"
+        )
+    return found
+
+
+def result_format(dtype: Any, argument: str) -> Format:
+    """The format that a NumPy dtype, a PyTorch dtype or a name stands for."""
+    if type(dtype).__module__ == "torch":
+        found = FORMATS.get(str(dtype).removeprefix("torch."))
+    elif isinstance(dtype, str) and dtype in FORMATS:
+        found = FORMATS[dtype]
+    else:
+        try:
+            dtype = np.dtype(dtype)
+        except TypeError:
+            raise TypeError(f"{argument} is {dtype!r}, which is not a dtype") from None
+        found = format_of(dtype)
+    if found is None:
+        raise TypeError(f"{argument} asks for {dtype}; a result is one of {', '.join(FORMATS)}")
+    return found
+
+
+def widest(formats: Iterable[Format]) -> Format:
+    found = set(formats)
+    if len(found) == 1:
+        return found.pop()
+    return FLOAT64 if FLOAT64 in found or not found else FLOAT32
+
+
+def _round_size(significand: int, exponent: int, target: Format) -> int:
+    """The bits of the value nearest to significand·2^exponent, ties to even."""
+    if not significand:
+        return 0
+    unit = max(exponent + significand.bit_length() - target.precision, target.lowest_exponent)
+    whole = 1 << max(unit - exponent, 0)
+    units, rest = divmod(significand << max(exponent - unit, 0), whole)
+    units += 2 * rest + (units & 1) > whole
+    return min((unit - target.lowest_exponent << target.fraction_bits) + units, target.infinity)
+
+
+def round_scalar(value: float, target: Format) -> np.ndarray[Any, Any]:
+    """A Python number, rounded once. Integer steps keep the caller's floating-point mode out."""
+    if isinstance(value, int):
+        negative, bits = value < 0, _round_size(abs(value), 0, target)
+    else:
+        negative, size = divmod(struct.unpack("Q", struct.pack("d", value))[0], FLOAT64.sign_bit)
+        if size > FLOAT64.infinity:
+            bits = target.nan
+        else:
+            binade = max((size >> FLOAT64.fraction_bits) - 1, 0)
+            significand = size - (binade << FLOAT64.fraction_bits)
+            bits = _round_size(significand, binade + FLOAT64.lowest_exponent, target)
+    return np.array(bits | target.sign_bit * negative, target.unsigned).view(target.dtype)

@@ -1,0 +1,137 @@
+"""Checks a call's arguments, and brings them to one device."""
+
+import sys
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from . import _torch
+from ._cpu import CPU
+from ._device import Device
+from ._formats import Format, input_format, result_format, round_scalar, widest
+from ._plan import Shape
+
+# A NumPy or CuPy array, a PyTorch tensor, a list or a number.
+Array: TypeAlias = Any
+
+_PYTHON_SCALARS = (float, int, bool)
+
+
+def _is_cupy(value: object) -> bool:
+    cupy = sys.modules.get("cupy")
+    return cupy is not None and isinstance(value, cupy.ndarray)
+
+
+def _as_array(value: Any, argument: str) -> tuple[Any, Device | None]:
+    """The value as a NumPy or CuPy array, and its device. A scalar suits any device."""
+    if type(value) is np.ndarray:
+        return value, CPU
+    if isinstance(value, np.generic) or type(value) in _PYTHON_SCALARS:
+        return np.asarray(value), None
+    if _is_cupy(value):
+        from ._cuda import device_of
+
+        return value, device_of(value, argument)
+    if _torch.is_tensor(value):
+        return _torch.to_array(value, argument), CPU
+    if isinstance(value, np.ndarray):
+        if "numpy.ma" in sys.modules and isinstance(value, np.ma.MaskedArray):
+            raise TypeError(f"{argument} is a masked array: pass its data, and use where=")
+    elif hasattr(value, "__array_ufunc__") or hasattr(value, "__array_namespace__"):
+        # Converting it could drop labels, move data between devices, or start a long computation.
+        kind = f"{type(value).__module__}.{type(value).__qualname__}"
+        raise TypeError(f"{argument} is a {kind}: convert it to a NumPy or CuPy array")
+    try:
+        return np.asarray(value), CPU
+    except ValueError as error:
+        raise ValueError(f"{argument} is not an array: {error}") from None
+
+
+def broadcast_shape(shapes: Mapping[str, Shape]) -> Shape:
+    distinct = set(shapes.values())
+    if len(distinct) == 1:
+        return distinct.pop()
+    try:
+        return np.broadcast_shapes(*distinct)
+    except ValueError:
+        listed = ", ".join(f"{argument} {shape}" for argument, shape in shapes.items())
+        raise ValueError(f"these shapes do not broadcast together: {listed}") from None
+
+
+class Operands:
+    """The arrays of one call. Making this checks all but their shapes, and writes nothing."""
+
+    def __init__(
+        self, inputs: Mapping[str, Array], out: Any = None, where: Any = True, dtype: Any = None
+    ) -> None:
+        self._devices: dict[str, Device] = {}
+        self._given_out = out[0] if isinstance(out, tuple) and len(out) == 1 else out
+        self._tensors = any(map(_torch.is_tensor, inputs.values()))
+
+        arrays = {
+            argument: self._take(value, argument)
+            for argument, value in inputs.items()
+            if type(value) not in _PYTHON_SCALARS
+        }
+        self.input_formats = {name: input_format(a.dtype, name) for name, a in arrays.items()}
+        self.out = None if self._given_out is None else self._take_out(self._given_out)
+        self.where = None if where is True else self._take_where(where)
+        self.format = self._named_format(dtype) or widest(self.input_formats.values())
+        self.device = self._one_device()
+
+        self.inputs = {
+            argument: arrays[argument] if argument in arrays else round_scalar(value, self.format)
+            for argument, value in inputs.items()
+        }
+        if self.device is not CPU:
+            with self.device.current():
+                upload = self.device.xp.asarray
+                self.inputs = {argument: upload(a) for argument, a in self.inputs.items()}
+                self.where = None if self.where is None else upload(self.where)
+
+    def _take(self, value: Any, argument: str) -> Any:
+        array, device = _as_array(value, argument)
+        if device:
+            self._devices[argument] = device
+        return array
+
+    def _take_out(self, value: Any) -> Any:
+        if not (isinstance(value, np.ndarray) or _is_cupy(value) or _torch.is_tensor(value)):
+            raise TypeError(f"out must be an array, not {type(value).__name__}")
+        out = self._take(value, "out")
+        if isinstance(out, np.ndarray) and not out.flags.writeable:
+            raise ValueError("out is read-only")
+        if out.size and any(n > 1 and not s for n, s in zip(out.shape, out.strides, strict=True)):
+            raise ValueError("out is a broadcast view, whose items share memory")
+        return out
+
+    def _take_where(self, value: Any) -> Any:
+        where = self._take(value, "where")
+        if where.dtype.kind != "b":
+            raise TypeError(f"where has dtype {where.dtype}, not bool")
+        return where
+
+    def _named_format(self, dtype: Any) -> Format | None:
+        by_dtype = None if dtype is None else result_format(dtype, "dtype")
+        by_out = None if self.out is None else result_format(self.out.dtype, "out")
+        if by_dtype and by_out and by_dtype is not by_out:
+            raise TypeError(f"dtype is {by_dtype.name}, but out is {by_out.name}")
+        return by_dtype or by_out
+
+    def _one_device(self) -> Device:
+        devices = set(self._devices.values()) or {CPU}
+        if len(devices) > 1:
+            listed = ", ".join(f"{name} is on {d.name}" for name, d in self._devices.items())
+            raise ValueError(f"the arguments must be on one device, but {listed}")
+        return devices.pop()
+
+    def result(self, array: Any) -> Any:
+        """What the caller gets back: `out` itself, or an array of the inputs' kind."""
+        if self._given_out is not None:
+            if _torch.is_tensor(self._given_out):
+                _torch.note_write(self._given_out)
+            return self._given_out
+        if self._tensors:
+            return _torch.from_array(array)
+        return array[()] if self.device is CPU and not array.ndim else array

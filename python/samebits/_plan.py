@@ -1,0 +1,124 @@
+"""Describes arrays to the back ends, in the bytes of native/include/samebits/plan.h."""
+
+import enum
+import struct
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ._formats import Format
+
+Shape = tuple[int, ...]
+
+MAX_AXES = 32
+MAX_INPUTS = 3
+VIEW_BYTES = 8 * (5 + 2 * MAX_AXES)
+
+
+class Function(NamedTuple):
+    name: str
+    code: int  # its position in functions.h
+    arguments: tuple[str, ...]
+
+
+CONVERT = Function("convert", -1, ("x",))
+
+
+class Reduction(enum.IntEnum):
+    SUM = 0
+    DOT = 1
+    NORM_1 = 2
+    NORM_2 = 3
+    NORM_MAX = 4
+    FIXED_SUM = 5
+    FIXED_DOT = 6
+
+    @property
+    def is_fixed(self) -> bool:
+        return self >= Reduction.FIXED_SUM
+
+
+class View(NamedTuple):
+    address: int
+    kind: int
+    item_bytes: int
+    swapped: bool
+    shape: Shape
+    strides: Shape
+
+    def with_axes(self, order: Sequence[int | None]) -> "View":
+        """These axes in this order. None is a new axis of length 1."""
+        return View(
+            *self[:4],
+            tuple(1 if axis is None else self.shape[axis] for axis in order),
+            tuple(0 if axis is None else self.strides[axis] for axis in order),
+        )
+
+    def broadcast(self, shape: Shape) -> "View":
+        if shape == self.shape:
+            return self
+        own = (s if n != 1 else 0 for n, s in zip(self.shape, self.strides, strict=True))
+        return View(*self[:4], shape, (0,) * (len(shape) - len(self.shape)) + tuple(own))
+
+    def flipped(self, axis: int) -> "View":
+        strides = list(self.strides)
+        address = self.address + (self.shape[axis] - 1) * strides[axis]
+        strides[axis] *= -1
+        return self._replace(address=address, strides=tuple(strides))
+
+    def _span(self) -> range:
+        reaches = [(n - 1) * stride for n, stride in zip(self.shape, self.strides, strict=True)]
+        first = self.address + sum(reach for reach in reaches if reach < 0)
+        last = self.address + sum(reach for reach in reaches if reach > 0)
+        return range(first, last + self.item_bytes)
+
+    def may_overlap(self, other: "View") -> bool:
+        a, b = self._span(), other._span()
+        return a.start < b.stop and b.start < a.stop
+
+    def memory_order(self, axes: Sequence[int]) -> list[int]:
+        """The axes, outermost first. One that is broadcast goes outside the others."""
+        return sorted(axes, key=lambda axis: (self.strides[axis] != 0, -abs(self.strides[axis])))
+
+
+def _pack_view(view: View | None) -> bytes:
+    if view is None:
+        return bytes(VIEW_BYTES)
+    axes: list[int] = []  # length and stride, innermost first
+    for length, stride in zip(reversed(view.shape), reversed(view.strides), strict=True):
+        if axes and axes[-2] * axes[-1] == stride:
+            axes[-2] *= length
+        elif length != 1:
+            axes += length, stride
+    axes = axes or [1, view.item_bytes]
+    if len(axes) > 2 * MAX_AXES:
+        raise ValueError(f"an array has more than {MAX_AXES} axes that cannot be merged")
+    packed = struct.pack(f"Q4q{len(axes)}q", *view[:4], len(axes) // 2, *axes)
+    return packed.ljust(VIEW_BYTES, b"\0")
+
+
+class MapPlan(NamedTuple):
+    function: Function
+    format: Format
+    size: int
+    out: View
+    where: View | None
+    inputs: Sequence[View]
+
+    def pack(self) -> bytes:
+        views = [self.out, self.where, *self.inputs, *[None] * (MAX_INPUTS - len(self.inputs))]
+        return struct.pack("2q", self.function.code, self.size) + b"".join(map(_pack_view, views))
+
+
+class ReducePlan(NamedTuple):
+    reduction: Reduction
+    format: Format
+    outputs: int
+    terms: int
+    out: View
+    where: View | None
+    x: View
+    y: View | None
+
+    def pack(self) -> bytes:
+        head = struct.pack("4q", self.reduction, self.format.code, self.outputs, self.terms)
+        return head + b"".join(map(_pack_view, (self.out, self.where, self.x, self.y)))

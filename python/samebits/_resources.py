@@ -1,0 +1,12 @@
+"""Finds the files that CMake installs: headers, kernels and conformance vectors."""
+
+import importlib.util
+from pathlib import Path
+
+
+def installed(name: str) -> Path:
+    """They lie beside the compiled module, which in an editable install is not beside this one."""
+    spec = importlib.util.find_spec("samebits._core")
+    if spec is None or spec.origin is None:
+        raise ImportError("samebits has not been built: install it with pip")
+    return Path(spec.origin).parent / name
