@@ -60,7 +60,8 @@ SB_INLINE double sb_range_subtree(const sb_reduce_plan *plan, sb_term_range rang
     return sb_tree_root(&tree);
 }
 
-SB_INLINE void sb_write_tree(const sb_reduce_plan *plan, sb_i64 output, double root, sb_i64 included)
+SB_INLINE void sb_write_tree(const sb_reduce_plan *plan, sb_i64 output, double root,
+                             sb_i64 included)
 {
     sb_vf64 result = sb_canonical(sb_splat(included ? root : 0));
     sb_write_item(&plan->out, output, result, (sb_format)plan->out.kind);

@@ -34,13 +34,19 @@ typedef struct {
 
 SB_INLINE void sb_restore_fp_mode(sb_fp_mode mode)
 {
-    __asm__ volatile("msr fpcr, %0; msr fpsr, %1" : : "r"(mode.control), "r"(mode.status) : "memory");
+    __asm__ volatile("msr fpcr, %0; msr fpsr, %1"
+                     :
+                     : "r"(mode.control), "r"(mode.status)
+                     : "memory");
 }
 
 SB_INLINE sb_fp_mode sb_set_default_fp_mode(void)
 {
     sb_fp_mode saved;
-    __asm__ volatile("mrs %0, fpcr; mrs %1, fpsr" : "=r"(saved.control), "=r"(saved.status) : : "memory");
+    __asm__ volatile("mrs %0, fpcr; mrs %1, fpsr"
+                     : "=r"(saved.control), "=r"(saved.status)
+                     :
+                     : "memory");
     sb_restore_fp_mode((sb_fp_mode){0, 0});
     return saved;
 }

@@ -12,16 +12,20 @@
     default: step(SB_BFLOAT16, __VA_ARGS__);                                                       \
     }
 
-#define DEFINE_LOOP(name)                                                                          \
-    SB_INLINE void name##_as(sb_format format, sb_i64 count, void *out, const void *x)             \
+#define LOAD(input) sb_load(inputs.arrays[input], i, format)
+
+#define DEFINE_LOOP(name, arity)                                                                   \
+    SB_INLINE void name##_as(sb_format format, sb_i64 count, void *out, sb_inputs inputs)          \
     {                                                                                              \
         for (sb_i64 i = 0; i < count; i += SB_LANES)                                               \
-            sb_store(out, i, sb_##name##_lanes(sb_load(x, i, format), format), format);            \
+            sb_store(out, i,                                                                       \
+                     sb_##name##_lanes(SB_FIRST_##arity(LOAD(0), LOAD(1), LOAD(2)), format),       \
+                     format);                                                                      \
     }                                                                                              \
                                                                                                    \
-    static void name##_loop(sb_format format, sb_i64 count, void *out, const void *const *inputs)  \
+    static void name##_loop(sb_format format, sb_i64 count, void *out, const sb_inputs *inputs)    \
     {                                                                                              \
-        FOR_FORMAT(format, name##_as, count, out, inputs[0])                                       \
+        FOR_FORMAT(format, name##_as, count, out, *inputs)                                         \
     }
 
 SB_FUNCTIONS(DEFINE_LOOP)
@@ -42,7 +46,7 @@ static void convert(sb_i64 count, void *out, sb_format to, const void *x, sb_for
     FOR_FORMAT(to, convert_to, from, count, out, x)
 }
 
-#define LOOP_NAME(name) name##_loop,
+#define LOOP_NAME(name, arity) name##_loop,
 
 const sb_loops SB_LOOPS = {
     .name = SB_ISA_NAME,

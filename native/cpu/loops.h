@@ -3,13 +3,18 @@
 #define SAMEBITS_CPU_LOOPS_H
 
 #include <samebits/functions.h>
+#include <samebits/plan.h>
 #include <samebits/reduce/total.h>
 
-#define SB_FUNCTION_ID(name) SB_FUNCTION_##name,
+#define SB_FUNCTION_ID(name, arity) SB_FUNCTION_##name,
 enum { SB_FUNCTIONS(SB_FUNCTION_ID) SB_FUNCTION_COUNT };
 
+typedef struct {
+    const void *arrays[SB_MAX_INPUTS];
+} sb_inputs;
+
 /* `count` is a multiple of the number of lanes. `out` may be one of the inputs. */
-typedef void sb_map_loop(sb_format format, sb_i64 count, void *out, const void *const *inputs);
+typedef void sb_map_loop(sb_format format, sb_i64 count, void *out, const sb_inputs *inputs);
 
 typedef struct {
     const char *name;

@@ -17,20 +17,20 @@ typedef struct {
 static void map_piece(const sb_map_plan *plan, sb_piece piece)
 {
     sb_buffer buffers[SB_MAX_INPUTS];
-    const void *inputs[SB_MAX_INPUTS] = {NULL};
+    sb_inputs inputs = {{NULL}};
     for (int i = 0; i < SB_MAX_INPUTS && sb_is_present(&plan->inputs[i]); i++) {
-        inputs[i] = sb_in_place(&plan->inputs[i], piece);
-        if (!inputs[i])
-            inputs[i] = sb_read_piece(&plan->inputs[i], piece, FILLER, &buffers[i]);
+        inputs.arrays[i] = sb_in_place(&plan->inputs[i], piece);
+        if (!inputs.arrays[i])
+            inputs.arrays[i] = sb_read_piece(&plan->inputs[i], piece, FILLER, &buffers[i]);
     }
 
     bool masked = sb_is_present(&plan->where);
     void *out = masked ? NULL : sb_in_place(&plan->out, piece);
     void *results = out ? out : buffers;
     if (plan->function == SB_CONVERT)
-        piece.loops->convert(piece.padded, results, piece.format, inputs[0], piece.format);
+        piece.loops->convert(piece.padded, results, piece.format, inputs.arrays[0], piece.format);
     else
-        piece.loops->map[plan->function](piece.format, piece.padded, results, inputs);
+        piece.loops->map[plan->function](piece.format, piece.padded, results, &inputs);
     if (out)
         return;
 

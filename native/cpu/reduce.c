@@ -9,8 +9,9 @@
 #include "threads.h"
 
 enum {
-    REDUCE_CHUNK = 1 << 19, /* terms; about twice the time that it takes to start and join a thread */
-    OUTPUT_COST = 512,      /* the fixed cost of an output, in terms */
+    REDUCE_CHUNK = 1
+        << 19,         /* terms; about twice the time that it takes to start and join a thread */
+    OUTPUT_COST = 512, /* the fixed cost of an output, in terms */
     MOST_SUBTREES = 1024,
     FEW_TERMS = 512 /* too few to repay a first tier, which goes over its first block twice */
 };
@@ -113,8 +114,9 @@ static void sum_subtree(void *context, sb_i64 start, sb_i64 end)
     sb_tree tree;
     sb_tree_start(&tree, (sb_format)plan->format);
     for (sb_i64 i = start; i < end; i += SB_BLOCK_TERMS) {
-        sb_piece piece = sb_make_piece(loops, tree.format, output->first_term + i,
-                                       (int)sb_lesser(end - i, SB_BLOCK_TERMS), loops->block_granule);
+        sb_piece piece =
+            sb_make_piece(loops, tree.format, output->first_term + i,
+                          (int)sb_lesser(end - i, SB_BLOCK_TERMS), loops->block_granule);
         sb_block block = read_block(plan, piece, &buffers, &included);
         sb_tree_push(&tree, loops->tree_block(&block));
     }
@@ -170,8 +172,9 @@ void sb_private_reduce(const void *plan)
 {
     reduce_job job = {plan, sb_current_loops()};
     sb_i64 outputs = job.plan->outputs;
-    sb_i64 chunk =
-        shares_terms(job.plan) ? outputs : sb_divide_up(REDUCE_CHUNK, job.plan->terms + OUTPUT_COST);
+    sb_i64 chunk = shares_terms(job.plan)
+                       ? outputs
+                       : sb_divide_up(REDUCE_CHUNK, job.plan->terms + OUTPUT_COST);
     sb_run_chunks(reduce_outputs, &job, outputs, chunk);
 }
 

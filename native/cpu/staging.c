@@ -118,7 +118,8 @@ static void read_converted(const sb_view *view, sb_piece piece, sb_buffer *buffe
     const void *source = sb_in_place(view, own);
     if (!source) {
         gather(view, piece, &raw);
-        memset(raw.bytes + (size_t)piece.count * size, 0, (size_t)(piece.padded - piece.count) * size);
+        memset(raw.bytes + (size_t)piece.count * size, 0,
+               (size_t)(piece.padded - piece.count) * size);
         source = &raw;
     }
     piece.loops->convert(piece.padded, buffer, piece.format, source, own.format);
@@ -160,8 +161,9 @@ SB_INLINE int apply_mask_as(sb_format format, sb_buffer *buffer, int count,
 
 int sb_apply_mask(sb_buffer *buffer, sb_piece piece, const unsigned char *mask, double filler)
 {
-    return piece.format == SB_FLOAT64 ? apply_mask_as(SB_FLOAT64, buffer, piece.count, mask, filler)
-                                      : apply_mask_as(SB_FLOAT32, buffer, piece.count, mask, filler);
+    return piece.format == SB_FLOAT64
+               ? apply_mask_as(SB_FLOAT64, buffer, piece.count, mask, filler)
+               : apply_mask_as(SB_FLOAT32, buffer, piece.count, mask, filler);
 }
 
 void sb_write_piece(const sb_view *view, sb_piece piece, const unsigned char *mask, void *values)

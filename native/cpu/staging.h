@@ -46,7 +46,8 @@ void *sb_read_piece(const sb_view *view, sb_piece piece, double filler, sb_buffe
 /* The piece of a boolean array, one byte an item. */
 void sb_read_mask(const sb_view *view, sb_piece piece, unsigned char *mask);
 
-/* Puts `filler` where the mask is zero, in float64 or float32. Returns how many values it left alone. */
+/* Puts `filler` where the mask is zero, in float64 or float32. Returns how many values it left
+ * alone. */
 int sb_apply_mask(sb_buffer *buffer, sb_piece piece, const unsigned char *mask, double filler);
 
 /* The view is in the piece's format. Skips the items where the mask, if any, is zero. */

@@ -14,6 +14,10 @@ U = power(-DOUBLE)  # the largest relative error of one rounding
 ZERO = Fraction(0)
 HALF = Fraction(1, 2)
 
+# arith/pair.h: with |lo/hi| up to PAIR_TIGHT, an operation errs by less than PAIR_ERROR.
+PAIR_TIGHT = power(-46)
+PAIR_ERROR = power(-90)
+
 
 @dataclass(frozen=True)
 class Bound:

@@ -12,6 +12,7 @@ from reals import DOUBLE, LN2, nearest, power
 # Beyond these sizes, eˣ rounds to zero or overflows.
 LIMIT = Fraction(746)
 NARROW_LIMIT = Fraction(110)
+LO_LIMIT = power(-30)  # for the low part of an argument
 FACTOR_BITS = 26  # two such factors have an exact product
 
 
@@ -37,7 +38,8 @@ def _pair(header: Header) -> None:
     # Either k is zero, or |x| is about step/2 or more, and so has no finer a last place.
     b.require_exact(r_hi.size, reals.last_place(step - r_hi.size), "r_hi")
     deltas = [b.worst([b.constant(delta) for _, delta in rows]) for rows in (coarse, fine)]
-    r_lo = b.fma(Bound(k), b.constant(step - step_hi), b.rounded(deltas[0] + deltas[1]))
+    small = b.rounded(b.rounded(deltas[0] + deltas[1]) + Bound(LO_LIMIT))
+    r_lo = b.fma(Bound(k), b.constant(step - step_hi), small)
     r = b.rounded(r_hi + r_lo)
     poly = sollya.fit(
         "exp(x)", known="1 + x", powers=range(2, 6), radius=r.size + r.error, error="absolute"
@@ -47,15 +49,11 @@ def _pair(header: Header) -> None:
     rest = b.fma(b.rounded(r * r), b.horner(r, poly.coefficients), r_lo).off_by(poly.error)
     _, lo = b.fma_pair(t.size * (1 + r_hi.size))
     lo = b.fma(t, rest, lo)
-    # For a subnormal result, lo is scaled down, and joins the low part of a sum below 2.
-    lo = b.rounded(lo + Bound(2 * U))
+    lo = b.rounded(lo)  # in sb_test_scaled_extreme
     error = b.published(b.pair_test_error(lo.error, lo.size))
 
     header.double("EXP_LIMIT", LIMIT, "Beyond this size, eˣ rounds to zero or overflows.")
-    first_normal = reals.above(-1022 * LN2)
-    header.double("EXP_FIRST_NORMAL", first_normal, "The least x with eˣ ≥ 2^-1022.")
-    last_finite = reals.below(reals.log(power(1024) - power(1024 - DOUBLE - 1)))
-    header.double("EXP_LAST_FINITE", last_finite, "The greatest x whose eˣ does not overflow.")
+    header.double("EXP_LO_LIMIT", LO_LIMIT, "The largest low part that an argument may have.")
     header.double("EXP_STEPS_PER_UNIT", nearest(1 / step), "256/ln2")
     header.double("EXP_STEP_HI", step_hi, "ln2/256")
     header.double("EXP_STEP_LO", step_lo, "The rest of ln2/256.")
@@ -65,7 +63,7 @@ def _pair(header: Header) -> None:
     header.polynomial(
         "exp_poly", poly.coefficients, f"eʳ = 1 + r + r²·P(r), within {bits_of(poly.error)}."
     )
-    header.double("EXP_ERROR", error, f"The absolute error of sb_exp_pair: {bits_of(error)}.")
+    header.double("EXP_ERROR", error, f"The absolute error of sb_exp_of_pair: {bits_of(error)}.")
 
 
 def _single(header: Header) -> None:

@@ -1,41 +1,41 @@
-"""Writes the generated source files, or with --check, says whether they are current."""
+"""Writes the generated source files, or with --check, says whether they are current.
+
+Each script here that has a `derive() -> Header` makes the table header of its own name.
+"""
 
 import argparse
+import importlib
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
-import exp
-import log
 import python_names
-import sincos
-import wide
 
-ROOT = Path(__file__).resolve().parents[2]
-TABLES = ROOT / "native" / "include" / "samebits" / "tables"
+HERE = Path(__file__).resolve().parent
+TABLES = HERE.parent / "include" / "samebits" / "tables"
+PYTHON_NAMES = HERE.parents[1] / "python" / "samebits" / "_functions.py"
 
 
-def _files() -> Iterator[tuple[Path, str]]:
-    yield ROOT / "python" / "samebits" / "_functions.py", python_names.text()
-    for derive in (exp.derive, log.derive, sincos.derive, wide.derive):
-        header = derive()
-        yield TABLES / f"{header.name}.h", header.text()
+def _scripts() -> list[str]:
+    paths = sorted(HERE.glob("*.py"))
+    return [path.stem for path in paths if "\ndef derive(" in path.read_text(encoding="utf-8")]
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true", help="compare, and write nothing")
-    check = parser.parse_args().check
+    parser.add_argument("scripts", nargs="*", help="only these, such as exp")
+    options = parser.parse_args()
 
-    stale = []
-    for path, text in _files():
-        if not path.exists() or path.read_text(encoding="utf-8") != text:
-            stale.append(path.name)
-            if not check:
-                path.write_text(text, encoding="utf-8")
-    if stale and check:
-        print(f"Out of date: {', '.join(stale)}. Run `make tables`.", file=sys.stderr)
+    files = {} if options.scripts else {PYTHON_NAMES: python_names.text()}
+    for script in options.scripts or _scripts():
+        files[TABLES / f"{script}.h"] = importlib.import_module(script).derive().text()
+    stale = [p for p in files if not p.exists() or p.read_text(encoding="utf-8") != files[p]]
+    if stale and options.check:
+        names = ", ".join(path.name for path in stale)
+        print(f"Out of date: {names}. Run `make tables`.", file=sys.stderr)
         return 1
+    for path in stale:
+        path.write_text(files[path], encoding="utf-8")
     return 0
 
 

@@ -157,7 +157,7 @@ def _single(header: Header, coarse: list[Cell]) -> None:
     radius = max(cell.radius for cell in coarse)
     poly = sollya.fit("log1p(x)", known="x", powers=range(2, 8), radius=radius, error="relative")
     error = max(_single_error(cell, poly) for cell in coarse)
-    b.require(error < power(-40), "sb_log_accurate's guess is good to 40 bits")
+    b.require(error < power(-40), "sb_wide_small_log1p's guess is good to 40 bits")
 
     logs = [[nearest(-reals.log(cell.factors[0]))] for cell in coarse]
     header.double("LOG_LN2", nearest(LN2), "ln2")

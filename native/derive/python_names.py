@@ -19,24 +19,51 @@ from ._plan import Function
 DEFINITION = '''
 
 def {name}(
-    x: Array,
-    /,
+{parameters}    /,
     out: Array | None = None,
     *,
     where: Array = True,
     dtype: DTypeLike | None = None,
 ) -> Any:
     """{summary}, correctly rounded."""
-    return apply(FUNCTIONS["{name}"], (x,), out, where, dtype)
+    return apply(FUNCTIONS["{name}"], {arguments}, out, where, dtype)
 '''
+
+ARGUMENTS = {1: ("x",), 2: ("x1", "x2"), 3: ("x1", "x2", "x3")}
+
+# NumPy's and SciPy's spellings.
+ALIASES = {
+    "arccos": "acos",
+    "arccosh": "acosh",
+    "arcsin": "asin",
+    "arcsinh": "asinh",
+    "arctan": "atan",
+    "arctan2": "atan2",
+    "arctanh": "atanh",
+    "expit": "sigmoid",
+    "gamma": "tgamma",
+    "gammaln": "lgamma",
+    "power": "pow",
+    "true_divide": "divide",
+}
 
 
 def text() -> str:
-    entries = re.findall(r"X\((\w+)\) +/\* (.+?) \*/", LIST.read_text(encoding="utf-8"))
-    exported = "".join(f'    "{name}",\n' for name in sorted(name for name, _ in entries))
-    table = "".join(
-        f'    "{name}": Function("{name}", {index}, ("x",)),\n'
-        for index, (name, _) in enumerate(entries)
-    )
-    definitions = "".join(DEFINITION.format(name=name, summary=text) for name, text in entries)
+    entries = re.findall(r"X\((\w+), (\d)\) +/\* (.+?) \*/", LIST.read_text(encoding="utf-8"))
+    names = [name for name, _, _ in entries]
+    aliases = {alias: name for alias, name in ALIASES.items() if name in names}
+    table = definitions = ""
+    for index, (name, arity, summary) in enumerate(entries):
+        arguments = ARGUMENTS[int(arity)]
+        quoted = repr(arguments).replace("'", '"')
+        table += f'    "{name}": Function("{name}", {index}, {quoted}),\n'
+        definitions += DEFINITION.format(
+            name=name,
+            summary=summary,
+            parameters="".join(f"    {argument}: Array,\n" for argument in arguments),
+            arguments=quoted.replace('"', ""),
+        )
+    if aliases:
+        definitions += "\n\n" + "".join(f"{alias} = {name}\n" for alias, name in aliases.items())
+    exported = "".join(f'    "{name}",\n' for name in sorted([*names, *aliases]))
     return f"{OPENING}\n__all__ = [\n{exported}]\n\nFUNCTIONS = {{\n{table}}}\n{definitions}"

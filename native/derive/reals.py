@@ -15,7 +15,8 @@ def power(exponent: int) -> Fraction:
     return Fraction(2) ** exponent
 
 
-def _evaluate(function: Callable[..., Any], *arguments: Fraction | int) -> Fraction:
+def evaluate(function: Callable[..., Any], *arguments: Fraction | int) -> Fraction:
+    """Any gmpy2 function."""
     with gmpy2.context(precision=PRECISION):
         value = function(*(gmpy2.mpfr(gmpy2.mpq(a.numerator, a.denominator)) for a in arguments))
         numerator, denominator = value.as_integer_ratio()
@@ -23,22 +24,22 @@ def _evaluate(function: Callable[..., Any], *arguments: Fraction | int) -> Fract
 
 
 def exp(x: Fraction | int) -> Fraction:
-    return _evaluate(gmpy2.exp, x)
+    return evaluate(gmpy2.exp, x)
 
 
 def exp2(x: Fraction | int) -> Fraction:
-    return _evaluate(gmpy2.exp2, x)
+    return evaluate(gmpy2.exp2, x)
 
 
 def log(x: Fraction | int) -> Fraction:
-    return _evaluate(gmpy2.log, x)
+    return evaluate(gmpy2.log, x)
 
 
 def sin(x: Fraction | int) -> Fraction:
-    return _evaluate(gmpy2.sin, x)
+    return evaluate(gmpy2.sin, x)
 
 
-PI = _evaluate(gmpy2.const_pi)
+PI = evaluate(gmpy2.const_pi)
 LN2 = log(2)
 
 

@@ -167,7 +167,9 @@ def _single(header: Header) -> None:
 
 
 def derive() -> Header:
-    b.require(_closest_to_a_zero(DOUBLE, power(1024)) > power(-62), "sb_reduce_angle is long enough")
+    b.require(
+        _closest_to_a_zero(DOUBLE, power(1024)) > power(-62), "sb_reduce_angle is long enough"
+    )
     header = Header("sincos")
     header.double("SIN_LIMIT", LIMIT, "From here on, an angle is reduced in integers.")
     _pair(header)

@@ -11,7 +11,7 @@ from reals import LN2, PI, power
 
 TURN_BITS = 384  # SB_TURN_BITS
 HIGHEST_UNIT = 971  # the exponent of the largest double's last place
-EXPM1_LIMIT = Fraction(36, 100)  # above ln2/2, and above |log m| in sb_log_accurate
+EXPM1_LIMIT = Fraction(36, 100)  # above ln2/2, and above |log m| in sb_wide_small_log1p
 LOG1P_LIMIT = power(-40)
 
 
@@ -37,7 +37,9 @@ def derive() -> Header:
     header.wide("ln2", LN2, "ln2")
     header.wide("pi", PI, "π")
     words = math.ceil((HIGHEST_UNIT + TURN_BITS) / WORD_BITS)
-    header.fraction_words("inverse_turn", 1 / (2 * PI), words, "The bits of 1/2π, lowest word first.")
+    header.fraction_words(
+        "inverse_turn", 1 / (2 * PI), words, "The bits of 1/2π, lowest word first."
+    )
     header.series(
         "expm1_series",
         _series(lambda n: Fraction(1, math.factorial(n + 2)), EXPM1_LIMIT),

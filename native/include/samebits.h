@@ -22,9 +22,9 @@ extern "C" {
 
 /* double sb_exp_f64(double x) and float sb_exp_f32(float x), and so on for each function that
    samebits/functions.h lists. */
-#define SB_DECLARE_FUNCTION(name)                                                                  \
-    SB_API double sb_##name##_f64(double x);                                                       \
-    SB_API float sb_##name##_f32(float x);
+#define SB_DECLARE_FUNCTION(name, arity)                                                           \
+    SB_API double sb_##name##_f64(SB_FIRST_##arity(double x, double y, double z));                 \
+    SB_API float sb_##name##_f32(SB_FIRST_##arity(float x, float y, float z));
 SB_FUNCTIONS(SB_DECLARE_FUNCTION)
 #undef SB_DECLARE_FUNCTION
 

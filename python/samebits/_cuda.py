@@ -28,8 +28,11 @@ REDUCE_SOURCE = Source.of("reduce.cu", {"SB_SHARED_TOTAL_BYTES": SHARED_TOTAL_BY
 
 
 def map_source(function: Function, format: Format) -> Source:
-    lanes = {} if function is CONVERT else {"SB_KERNEL_LANES": f"sb_{function.name}_lanes"}
-    return Source.of("map.cu", {"SB_KERNEL_FORMAT": format.code, **lanes})
+    macros: dict[str, object] = {"SB_KERNEL_FORMAT": format.code}
+    if function is not CONVERT:
+        macros["SB_KERNEL_LANES"] = f"sb_{function.name}_lanes"
+        macros["SB_KERNEL_FIRST"] = f"SB_FIRST_{len(function.arguments)}"
+    return Source.of("map.cu", macros)
 
 
 def _cupy() -> ModuleType:

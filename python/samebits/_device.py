@@ -37,7 +37,12 @@ class Device(abc.ABC):
         found = format_of(dtype)
         kind = found.code if found else INTEGER_KINDS[dtype.kind]
         return View(
-            self.address(array), kind, dtype.itemsize, not dtype.isnative, array.shape, array.strides
+            self.address(array),
+            kind,
+            dtype.itemsize,
+            not dtype.isnative,
+            array.shape,
+            array.strides,
         )
 
     def allocate(

@@ -186,7 +186,9 @@ def vecdot(
     # As in NumPy, each input has its own `axis`, and what remains of the two is broadcast.
     others = [[a for a in range(len(v.shape)) if a != k] for v, k in zip(views, own, strict=True)]
     views = [v.with_axes([*rest, k]) for v, rest, k in zip(views, others, own, strict=True)]
-    shape = broadcast_shape({f"{name} with axis last": v.shape for name, v in zip(operands.inputs, views, strict=True)})
+    shape = broadcast_shape(
+        {f"{name} with axis last": v.shape for name, v in zip(operands.inputs, views, strict=True)}
+    )
     position = normalize_axis_index(axis, len(shape))
     order = list(range(len(shape) - 1))
     order.insert(position, len(shape) - 1)

@@ -4,10 +4,16 @@
 #ifndef SAMEBITS_FUNCTIONS_H
 #define SAMEBITS_FUNCTIONS_H
 
-#define SB_FUNCTIONS(X) \
-    X(exp) /* The exponential, eˣ */ \
-    X(log) /* The natural logarithm */ \
-    X(sin) /* The sine of x radians */ \
-    X(cos) /* The cosine of x radians */
+/* SB_FIRST_##arity(a, b, c) is as many of the three as a function takes. */
+#define SB_FIRST_1(a, b, c) a
+#define SB_FIRST_2(a, b, c) a, b
+#define SB_FIRST_3(a, b, c) a, b, c
+
+/* X(name, arity) */
+#define SB_FUNCTIONS(X)                                                                            \
+    X(exp, 1) /* The exponential, eˣ */                                                            \
+    X(log, 1) /* The natural logarithm */                                                          \
+    X(sin, 1) /* The sine of x radians */                                                          \
+    X(cos, 1) /* The cosine of x radians */
 
 #endif

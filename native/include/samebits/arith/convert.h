@@ -61,6 +61,9 @@ SB_INLINE void sb_store(void *array, sb_i64 index, sb_vf64 x, sb_format format)
         sb_store_u16(target, sb_encode_short(x, format));
 }
 
-SB_INLINE sb_vf64 sb_canonical(sb_vf64 x) { return sb_select(sb_nan_lanes(x), sb_splat(SB_NAN), x); }
+SB_INLINE sb_vf64 sb_canonical(sb_vf64 x)
+{
+    return sb_select(sb_nan_lanes(x), sb_splat(SB_NAN), x);
+}
 
 #endif

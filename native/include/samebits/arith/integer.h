@@ -59,6 +59,18 @@ SB_INLINE void sb_words_multiply(sb_u64 *product, const sb_u64 *a, const sb_u64 
     }
 }
 
+/* product = a·factor, modulo 2^(64·count). `product` may be `a`. */
+SB_INLINE void sb_words_scale(sb_u64 *product, const sb_u64 *a, sb_u64 factor, int count)
+{
+    sb_u64 carry = 0;
+    SB_UNROLL
+    for (int i = 0; i < count; i++) {
+        sb_u128 step = sb_multiply_add(a[i], factor, carry, 0);
+        product[i] = step.low;
+        carry = step.high;
+    }
+}
+
 /* sum = a + b or a − b, modulo 2^(64·count). `sum` may be either operand. */
 SB_INLINE void sb_words_add(sb_u64 *sum, const sb_u64 *a, const sb_u64 *b, bool subtract, int count)
 {

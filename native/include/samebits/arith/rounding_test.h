@@ -3,13 +3,18 @@
 #ifndef SAMEBITS_ARITH_ROUNDING_TEST_H
 #define SAMEBITS_ARITH_ROUNDING_TEST_H
 
-#include "../lanes/lanes.h"
+#include "pair.h"
 
-/* What a fast path returns. sb_store rounds `value` to the right result, but for the lanes
-   that are `undecided`. */
+/* What a fast path returns. sb_store rounds `value` to the right result, but for the lanes that are
+   `undecided`. After a test, a fast path may change `value` by a sign and a power of two only.
+
+   The test's premise is kept, so that it can be measured: up to that factor, the true value is
+   within |error| of `tested`. The compiler drops these two from the library. */
 typedef struct {
     sb_vf64 value;
     sb_mask undecided;
+    sb_pair tested;
+    sb_vf64 error; /* NaN where no test was made */
 } sb_attempt;
 
 /* For float64. |error| bounds the error of y, and the rounding of y.lo ± error as well. */
@@ -17,7 +22,7 @@ SB_INLINE sb_attempt sb_test_pair(sb_pair y, sb_vf64 error)
 {
     sb_vf64 one_end = y.hi + (y.lo + error);
     sb_vf64 other_end = y.hi + (y.lo - error);
-    sb_attempt attempt = {one_end, sb_not(sb_equal(one_end, other_end))};
+    sb_attempt attempt = {one_end, sb_not(sb_equal(one_end, other_end)), y, error};
     return attempt;
 }
 
@@ -27,7 +32,10 @@ SB_INLINE sb_attempt sb_test_narrow(sb_vf64 y, sb_u64 margin, sb_format format)
 {
     sb_u64 last_place = 1ULL << (sb_precision(SB_FLOAT64) - sb_precision(format));
     sb_vu64 past_midpoint = sb_bits(y) + (last_place / 2 + margin);
-    sb_attempt attempt = {y, sb_none_set(past_midpoint, last_place - 2 * margin)};
+    sb_vf64 binade = sb_from_bits(sb_bits(y) & SB_INFINITY_BITS);
+    sb_attempt attempt = {y, sb_none_set(past_midpoint, last_place - 2 * margin),
+                          sb_make_pair(y, sb_splat(0)),
+                          binade * ((double)margin * sb_power_of_two(-SB_FRACTION_BITS))};
     return attempt;
 }
 
@@ -38,7 +46,17 @@ SB_INLINE sb_attempt sb_test_narrow_or_subnormal(sb_vf64 y, sb_u64 margin, sb_fo
     sb_vf64 smallest_normal = sb_splat(sb_power_of_two(sb_min_exponent(format)));
     sb_vf64 size = sb_abs(y);
     sb_vf64 lifted = sb_select(sb_less(size, smallest_normal), size + smallest_normal, size);
-    sb_attempt attempt = {y, sb_test_narrow(lifted, margin, format).undecided};
+    sb_attempt attempt = sb_test_narrow(y, margin, format);
+    attempt.undecided = sb_test_narrow(lifted, margin, format).undecided;
+    return attempt;
+}
+
+SB_INLINE sb_attempt sb_select_attempt(sb_mask mask, sb_attempt yes, sb_attempt no)
+{
+    sb_attempt attempt = {sb_select(mask, yes.value, no.value),
+                          sb_or(sb_and(mask, yes.undecided), sb_and(sb_not(mask), no.undecided)),
+                          sb_select_pair(mask, yes.tested, no.tested),
+                          sb_select(mask, yes.error, no.error)};
     return attempt;
 }
 
@@ -47,6 +65,53 @@ SB_INLINE sb_attempt sb_overrule(sb_attempt attempt, sb_mask lanes, sb_vf64 valu
 {
     attempt.value = sb_select(lanes, value, attempt.value);
     attempt.undecided = sb_and(attempt.undecided, sb_not(lanes));
+    attempt.error = sb_select(lanes, sb_splat(SB_NAN), attempt.error);
+    return attempt;
+}
+
+/* y·2^exponent. Only the low 12 bits of the exponent count, in two's complement. */
+typedef struct {
+    sb_pair y;
+    sb_vu64 exponent;
+} sb_scaled_pair;
+
+/* sb_test_pair for a result that is sure to be normal. `error` is that of x.y. */
+SB_INLINE sb_attempt sb_test_scaled(sb_scaled_pair x, sb_vf64 error)
+{
+    sb_attempt attempt = sb_test_pair(x.y, error);
+    attempt.value = sb_add_exponent(attempt.value, x.exponent);
+    return attempt;
+}
+
+/* The same for a result that may be subnormal, or overflow. x.y lies between 2^-64 and 2^64, and
+   |x.y.lo| < x.y.hi/2. `error` is positive, and allows for one more rounding of x.y.lo. */
+SB_INLINE sb_attempt sb_test_scaled_extreme(sb_scaled_pair x, sb_vf64 error)
+{
+    /* An exponent beyond ±far gives zero or infinity. One within ±near takes one multiplication. */
+    const double far = 1200;
+    const double near = 900;
+    sb_vf64 zero = sb_splat(0);
+    sb_vf64 one = sb_splat(1);
+    sb_vf64 exponent = sb_clamp(sb_exponent_value(x.exponent), far);
+
+    /* A subnormal result is rounded as 1 + result·2^1022, whose last place matches its own and
+       whose fraction field is then the answer. Other lanes add 0 and scale by 1. */
+    sb_vf64 scale = sb_exact_power(sb_clamp(exponent - (double)sb_min_exponent(SB_FLOAT64), near));
+    sb_mask subnormal = sb_less((x.y.hi + x.y.lo) * scale, one);
+    sb_vf64 lift = sb_select(subnormal, one, zero);
+    scale = sb_select(subnormal, scale, one);
+    sb_pair y = sb_fast_two_sum(lift, x.y.hi * scale);
+    y.lo = sb_fma(x.y.lo, scale, y.lo);
+    const double lift_error = 0x1p-104; /* two roundings of the sum's low part */
+    sb_attempt attempt = sb_test_pair(y, sb_fma(error, scale, lift * lift_error));
+
+    exponent = sb_select(subnormal, zero, exponent);
+    sb_vf64 most = sb_clamp(exponent, near);
+    sb_vf64 normal = attempt.value * sb_exact_power(most) * sb_exact_power(exponent - most);
+    attempt.value =
+        sb_select(subnormal, sb_from_bits(sb_bits(attempt.value) - sb_bits(one)), normal);
+    attempt.tested = x.y;
+    attempt.error = error;
     return attempt;
 }
 

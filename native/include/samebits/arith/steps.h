@@ -21,6 +21,15 @@ SB_INLINE sb_pair sb_fast_two_sum(sb_vf64 a, sb_vf64 b)
     return sum;
 }
 
+/* Exact for any sizes, barring overflow (Knuth). */
+SB_INLINE sb_pair sb_two_sum(sb_vf64 a, sb_vf64 b)
+{
+    sb_vf64 hi = a + b;
+    sb_vf64 b_part = hi - a;
+    sb_pair sum = {hi, (a - (hi - b_part)) + (b - b_part)};
+    return sum;
+}
+
 /* a·b + c, in which only lo is rounded, provided that c − hi is exact. It is when c is zero or
    within a factor of two of hi (Sterbenz). */
 SB_INLINE sb_pair sb_fma_pair(sb_vf64 a, sb_vf64 b, sb_vf64 c)
@@ -61,6 +70,20 @@ SB_INLINE sb_integer sb_nearest_integer(sb_vf64 x, double factor)
 SB_INLINE sb_vf64 sb_add_exponent(sb_vf64 x, sb_vu64 n)
 {
     return sb_from_bits(sb_bits(x) + (n << SB_FRACTION_BITS));
+}
+
+/* 2^n, for an integer n that is the exponent of a normal double. */
+SB_INLINE sb_vf64 sb_exact_power(sb_vf64 n)
+{
+    return sb_add_exponent(sb_splat(1), sb_bits(n + SB_INTEGER_OFFSET));
+}
+
+/* The integer that the low 12 bits of n hold in two's complement. */
+SB_INLINE sb_vf64 sb_exponent_value(sb_vu64 n)
+{
+    sb_u64 half = 1ULL << (63 - SB_FRACTION_BITS);
+    sb_vu64 moved = ((n + half) & (2 * half - 1)) | sb_double_bits(SB_INTEGER_OFFSET);
+    return sb_from_bits(moved) - (SB_INTEGER_OFFSET + (double)half);
 }
 
 #endif

@@ -19,6 +19,12 @@ typedef struct {
 SB_INLINE sb_u64 sb_wide_top(sb_wide a) { return a.words[SB_WIDE_WORDS - 1]; }
 SB_INLINE bool sb_wide_is_zero(sb_wide a) { return sb_wide_top(a) == 0; }
 
+SB_INLINE sb_wide sb_wide_one(void)
+{
+    sb_wide one = {{0, 0, 0, SB_TOP_BIT}, 1, false};
+    return one;
+}
+
 SB_INLINE sb_wide sb_wide_negate(sb_wide a)
 {
     a.negative = !a.negative;
@@ -66,8 +72,21 @@ SB_OUTLINE sb_wide sb_wide_multiply(sb_wide a, sb_wide b)
 {
     sb_u64 product[2 * SB_WIDE_WORDS];
     sb_words_multiply(product, a.words, b.words, SB_WIDE_WORDS);
-    int exponent = a.exponent + b.exponent - 2 * SB_WIDE_BITS;
-    return sb_wide_from_words(product, 2 * SB_WIDE_WORDS, exponent, a.negative != b.negative);
+
+    /* The product is at least 1/4, or else zero, so it lacks one leading bit at most. */
+    int shift = !(product[2 * SB_WIDE_WORDS - 1] & SB_TOP_BIT);
+    sb_wide result;
+    sb_u64 dropped = product[SB_WIDE_WORDS - 1] << shift;
+    SB_UNROLL
+    for (int i = 0; i < SB_WIDE_WORDS; i++) {
+        const sb_u64 *word = &product[SB_WIDE_WORDS + i];
+        result.words[i] = word[0] << shift | (word[-1] >> 63 & (sb_u64)shift);
+        dropped |= i ? product[i - 1] : 0;
+    }
+    result.words[0] |= dropped != 0;
+    result.exponent = a.exponent + b.exponent - shift;
+    result.negative = a.negative != b.negative;
+    return result;
 }
 
 /* |a| < |b| */
@@ -109,6 +128,11 @@ SB_OUTLINE sb_wide sb_wide_add(sb_wide a, sb_wide b)
     return result;
 }
 
+SB_INLINE sb_wide sb_wide_subtract(sb_wide a, sb_wide b)
+{
+    return sb_wide_add(a, sb_wide_negate(b));
+}
+
 /* 1 + c₀w + c₁w² + …, for |w| < 2/3, by Horner's rule in fixed point. Each coefficient is
    SB_WIDE_WORDS words of a fraction. They are positive and fall fast enough that every partial
    result lies in [0, 1). A step errs by less than 2.5·2^-256 and the later steps shrink that by
@@ -127,27 +151,7 @@ SB_OUTLINE sb_wide sb_wide_series(sb_wide w, const sb_u64 *coefficients, int cou
                      SB_WIDE_WORDS);
     }
     sb_wide tail = sb_wide_from_words(sum, SB_WIDE_WORDS, -SB_WIDE_BITS, false);
-    return sb_wide_add(sb_wide_from_integer(1), sb_wide_multiply(w, tail));
-}
-
-/* √|a| to 64 bits, rounded to odd: all that sb_wide_round needs. */
-SB_OUTLINE sb_wide sb_wide_short_sqrt(sb_wide a)
-{
-    /* |a| = square·4^half, where the integer part of square has 127 or 128 bits. */
-    int dropped = SB_WIDE_BITS - 128 + (a.exponent & 1);
-    int half = (a.exponent - SB_WIDE_BITS + dropped) / 2;
-    sb_u64 low = sb_words_window(a.words, SB_WIDE_WORDS, dropped);
-    sb_u64 high = sb_words_window(a.words, SB_WIDE_WORDS, dropped + 64);
-
-    sb_u64 root = 0;
-    for (sb_u64 bit = SB_TOP_BIT; bit; bit >>= 1) {
-        sb_u128 trial = sb_multiply_add(root | bit, root | bit, 0, 0);
-        if (trial.high < high || (trial.high == high && trial.low <= low))
-            root |= bit;
-    }
-    root |= root * root != low || sb_multiply_add(root, root, 0, 0).high != high ||
-            sb_words_any_below(a.words, SB_WIDE_WORDS, dropped);
-    return sb_wide_from_words(&root, 1, half, false);
+    return sb_wide_add(sb_wide_one(), sb_wide_multiply(w, tail));
 }
 
 #endif

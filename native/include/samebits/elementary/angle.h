@@ -24,13 +24,9 @@ SB_OUTLINE sb_wide_angle sb_reduce_angle(double x, int quarter_turns, int step_b
     sb_unpacked parts = sb_unpack(x);
     int lowest = 64 * SB_INVERSE_TURN_WORDS - parts.exponent - SB_TURN_BITS;
     sb_u64 turn[SB_TURN_WORDS];
-    sb_u64 carry = 0;
-    for (int i = 0; i < SB_TURN_WORDS; i++) {
-        sb_u64 word = sb_words_window(sb_inverse_turn(), SB_INVERSE_TURN_WORDS, lowest + 64 * i);
-        sb_u128 product = sb_multiply_add(word, parts.significand, carry, 0);
-        turn[i] = product.low;
-        carry = product.high;
-    }
+    for (int i = 0; i < SB_TURN_WORDS; i++)
+        turn[i] = sb_words_window(sb_inverse_turn(), SB_INVERSE_TURN_WORDS, lowest + 64 * i);
+    sb_words_scale(turn, turn, parts.significand, SB_TURN_WORDS);
     sb_u64 *top = &turn[SB_TURN_WORDS - 1];
     *top += (sb_u64)quarter_turns << 62;
 

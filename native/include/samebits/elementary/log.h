@@ -97,23 +97,37 @@ SB_INLINE sb_attempt sb_log_fast(sb_vf64 x, sb_format format)
     return sb_overrule(result, sb_not(sb_and(finite, positive)), sb_select(positive, x, special));
 }
 
-/* For positive, finite x. The relative error is below 2^-248.
+/* log(1 + u), for 1 + u between 0.7 and 1.42. The relative error is below 2^-250.
 
-   With a guess g at log m, log m = g + log(1 + t), where t = m·e^−g − 1 is tiny. Taking t as
-   (m − 1) + m·(e^−g − 1) keeps its error in proportion to log m, however near m is to 1. */
-SB_OUTLINE sb_wide sb_log_accurate(double x)
+   With a guess g at it, log(1 + u) = g + log(1 + t), where t = (1 + u)·e^−g − 1 is tiny. Taking t
+   as u + (1 + u)·(e^−g − 1) keeps its error in proportion to the result, however small u is. */
+SB_OUTLINE sb_wide sb_wide_small_log1p(sb_wide u)
 {
-    sb_log_argument argument = sb_log_split_any(sb_splat(x));
-    sb_wide e = sb_wide_from_double(sb_lane(argument.e, 0));
-    sb_wide m = sb_wide_from_double(sb_lane(argument.m, 0));
-    argument.e = sb_splat(0);
-    sb_wide guess = sb_wide_from_double(sb_lane(sb_log_single(argument), 0));
+    sb_wide m = sb_wide_add(sb_wide_one(), u);
+    sb_vf64 rough = sb_log_single(sb_log_split(sb_splat(sb_wide_round(m, SB_FLOAT64))));
+    sb_wide guess = sb_wide_from_double(sb_lane(rough, 0));
 
-    sb_wide t = sb_wide_add(sb_wide_add(m, sb_wide_from_integer(-1)),
-                            sb_wide_multiply(m, sb_wide_expm1(sb_wide_negate(guess))));
+    sb_wide t = sb_wide_add(u, sb_wide_multiply(m, sb_wide_small_expm1(sb_wide_negate(guess))));
     sb_wide ratio = sb_wide_series(sb_wide_negate(t), sb_log1p_series(), SB_LOG1P_SERIES_TERMS);
-    sb_wide log_m = sb_wide_add(guess, sb_wide_multiply(t, ratio));
-    return sb_wide_add(sb_wide_multiply(e, sb_wide_ln2()), log_m);
+    return sb_wide_add(guess, sb_wide_multiply(t, ratio));
 }
+
+/* For x > 0. The relative error is below 2^-249. */
+SB_OUTLINE sb_wide sb_wide_log(sb_wide x)
+{
+    bool low = sb_wide_top(x) < (sb_u64)(SB_LOG_FIRST * 0x1p64);
+    int e = x.exponent - low;
+    sb_wide log_m = sb_wide_small_log1p(sb_wide_subtract(sb_wide_scale(x, -e), sb_wide_one()));
+    return sb_wide_add(sb_wide_multiply(sb_wide_from_integer(e), sb_wide_ln2()), log_m);
+}
+
+/* For u > −1. The relative error is below 2^-248. */
+SB_INLINE sb_wide sb_wide_log1p(sb_wide u)
+{
+    bool small = sb_wide_is_zero(u) || u.exponent < -1; /* |u| < 1/4 */
+    return small ? sb_wide_small_log1p(u) : sb_wide_log(sb_wide_add(sb_wide_one(), u));
+}
+
+SB_INLINE sb_wide sb_log_accurate(double x) { return sb_wide_log(sb_wide_from_double(x)); }
 
 #endif

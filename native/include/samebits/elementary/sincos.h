@@ -58,7 +58,7 @@ SB_OUTLINE sb_angle sb_reduce_large(sb_angle angle, sb_vf64 x, sb_mask lanes, in
             continue;
         sb_wide_angle wide = sb_reduce_angle(sb_lane(x, i), quarter_turns, step_bits);
         double hi = sb_wide_round(wide.rest, SB_FLOAT64);
-        sb_wide lo = sb_wide_add(wide.rest, sb_wide_negate(sb_wide_from_double(hi)));
+        sb_wide lo = sb_wide_subtract(wide.rest, sb_wide_from_double(hi));
         angle.rest.hi = sb_with_lane(angle.rest.hi, i, hi);
         angle.rest.lo = sb_with_lane(angle.rest.lo, i, sb_wide_round(lo, SB_FLOAT64));
         angle.steps =
@@ -128,9 +128,8 @@ SB_INLINE sb_attempt sb_sine_attempt(sb_vf64 x, int quarter_turns, sb_angle angl
     sb_vf64 error = sb_fma(sb_abs(y.hi), sb_splat(SB_SIN_ERROR), reduced * SB_SIN_REDUCTION_ERROR);
     sb_attempt result = sb_test_pair(y, error);
     result.value = sb_flip_sign(result.value, signs);
-    if (!quarter_turns)
-        result.value = sb_select(sb_less(sb_abs(x), sb_splat(SB_SIN_TINY)), x, result.value);
-    return result;
+    sb_mask tiny = sb_less(sb_abs(x), sb_splat(SB_SIN_TINY));
+    return sb_overrule(result, tiny, quarter_turns ? sb_splat(1) : x);
 }
 
 /* sin(x + quarter_turns·π/2), for 0 or 1 quarter turns. */

@@ -8,6 +8,7 @@
 #include "vector_masks.h"
 
 SB_INLINE sb_vf64 sb_fma(sb_vf64 a, sb_vf64 b, sb_vf64 c) { return _mm256_fmadd_pd(a, b, c); }
+SB_INLINE sb_vf64 sb_sqrt(sb_vf64 x) { return _mm256_sqrt_pd(x); }
 SB_INLINE sb_vf64 sb_max(sb_vf64 a, sb_vf64 b) { return _mm256_max_pd(a, b); }
 SB_INLINE sb_vf64 sb_min(sb_vf64 a, sb_vf64 b) { return _mm256_min_pd(a, b); }
 SB_INLINE bool sb_any(sb_mask mask) { return _mm256_movemask_pd((__m256d)mask) != 0; }

@@ -10,6 +10,7 @@
 typedef __mmask8 sb_mask;
 
 SB_INLINE sb_vf64 sb_fma(sb_vf64 a, sb_vf64 b, sb_vf64 c) { return _mm512_fmadd_pd(a, b, c); }
+SB_INLINE sb_vf64 sb_sqrt(sb_vf64 x) { return _mm512_sqrt_pd(x); }
 SB_INLINE sb_vf64 sb_max(sb_vf64 a, sb_vf64 b) { return _mm512_max_pd(a, b); }
 SB_INLINE sb_vf64 sb_min(sb_vf64 a, sb_vf64 b) { return _mm512_min_pd(a, b); }
 

@@ -16,7 +16,9 @@ struct sb_vf64 {
 SB_INLINE sb_vf64 operator+(sb_vf64 a, sb_vf64 b) { return __dadd_rn(a.value, b.value); }
 SB_INLINE sb_vf64 operator-(sb_vf64 a, sb_vf64 b) { return __dsub_rn(a.value, b.value); }
 SB_INLINE sb_vf64 operator*(sb_vf64 a, sb_vf64 b) { return __dmul_rn(a.value, b.value); }
+SB_INLINE sb_vf64 operator/(sb_vf64 a, sb_vf64 b) { return __ddiv_rn(a.value, b.value); }
 SB_INLINE sb_vf64 operator-(sb_vf64 a) { return -a.value; }
+SB_INLINE sb_vf64 sb_sqrt(sb_vf64 x) { return __dsqrt_rn(x.value); }
 
 SB_INLINE sb_vf64 sb_fma(sb_vf64 a, sb_vf64 b, sb_vf64 c)
 {

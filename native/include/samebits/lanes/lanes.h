@@ -1,11 +1,12 @@
 /* Lanes: SB_LANES doubles worked on at once. This folder holds all of the per-target code.
 
-   sb_vf64   doubles, with + − × and unary minus; a double operand stands for all lanes
+   sb_vf64   doubles, with + − × ÷ and unary minus; a double operand stands for all lanes
    sb_vu64   their bits, with the integer operators
    sb_mask   one truth value a lane, opaque
 
    sb_splat(x), sb_bits(v), sb_from_bits(u), sb_lane(v, i), sb_with_lane(v, i, x)
    sb_fma(a, b, c)            a·b + c, rounded once
+   sb_sqrt(a)                 rounded once
    sb_max(a, b), sb_min(a, b) b, if either is NaN
    sb_less, sb_equal          false on NaN: write a range test as sb_not(sb_less(…))
    sb_none_set(u, bits)       u & bits == 0
@@ -47,6 +48,18 @@ SB_INLINE sb_vf64 sb_flip_sign(sb_vf64 x, sb_vu64 signs)
 SB_INLINE sb_vu64 sb_select_bits(sb_mask mask, sb_vu64 yes, sb_vu64 no)
 {
     return sb_bits(sb_select(mask, sb_from_bits(yes), sb_from_bits(no)));
+}
+
+SB_INLINE sb_pair sb_select_pair(sb_mask mask, sb_pair yes, sb_pair no)
+{
+    sb_pair pair = {sb_select(mask, yes.hi, no.hi), sb_select(mask, yes.lo, no.lo)};
+    return pair;
+}
+
+/* NaN becomes −limit. */
+SB_INLINE sb_vf64 sb_clamp(sb_vf64 x, double limit)
+{
+    return sb_min(sb_max(x, sb_splat(-limit)), sb_splat(limit));
 }
 
 SB_INLINE sb_u64 sb_lane_bits(sb_vu64 bits, int lane)

@@ -8,6 +8,7 @@
 #include "vector_masks.h"
 
 SB_INLINE sb_vf64 sb_fma(sb_vf64 a, sb_vf64 b, sb_vf64 c) { return vfmaq_f64(c, a, b); }
+SB_INLINE sb_vf64 sb_sqrt(sb_vf64 x) { return vsqrtq_f64(x); }
 SB_INLINE bool sb_any(sb_mask mask) { return vmaxvq_u32((uint32x4_t)mask) != 0; }
 
 SB_INLINE sb_vf64 sb_select(sb_mask mask, sb_vf64 yes, sb_vf64 no)

@@ -16,6 +16,7 @@ SB_INLINE sb_vf64 sb_fma(sb_vf64 a, sb_vf64 b, sb_vf64 c) { return __builtin_fma
 SB_INLINE sb_vf64 sb_fma(sb_vf64 a, sb_vf64 b, sb_vf64 c) { return sb_soft_fma(a, b, c); }
 #endif
 
+SB_INLINE sb_vf64 sb_sqrt(sb_vf64 x) { return __builtin_sqrt(x); }
 SB_INLINE float sb_add_f32(float a, float b) { return a + b; }
 SB_INLINE float sb_multiply_f32(float a, float b) { return a * b; }
 SB_INLINE double sb_widen_f32(float x) { return (double)x; }
@@ -39,7 +40,10 @@ SB_INLINE double sb_lane(sb_vf64 x, int lane)
     return (double)x;
 }
 
-SB_INLINE sb_vf64 sb_with_lane(sb_vf64 x, int lane, double value) { return lane ? x : sb_splat(value); }
+SB_INLINE sb_vf64 sb_with_lane(sb_vf64 x, int lane, double value)
+{
+    return lane ? x : sb_splat(value);
+}
 
 SB_INLINE sb_mask sb_less(sb_vf64 a, sb_vf64 b) { return (double)a < (double)b; }
 SB_INLINE sb_mask sb_equal(sb_vf64 a, sb_vf64 b) { return (double)a == (double)b; }

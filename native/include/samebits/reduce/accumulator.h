@@ -14,7 +14,12 @@ enum {
 };
 
 /* Facts about the terms that the digits cannot hold. They merge by OR. */
-enum { SB_SAW_NAN = 1, SB_SAW_PLUS_INFINITY = 2, SB_SAW_MINUS_INFINITY = 4, SB_SAW_NOT_MINUS_ZERO = 8 };
+enum {
+    SB_SAW_NAN = 1,
+    SB_SAW_PLUS_INFINITY = 2,
+    SB_SAW_MINUS_INFINITY = 4,
+    SB_SAW_NOT_MINUS_ZERO = 8
+};
 
 /* All zeros is an empty sum. Only the digits in [first, end) can be other than zero. */
 typedef struct {

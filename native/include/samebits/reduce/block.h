@@ -7,11 +7,7 @@
 typedef int sb_reduction;
 enum { SB_SUM, SB_DOT, SB_NORM_1, SB_NORM_2, SB_NORM_MAX, SB_FIXED_SUM, SB_FIXED_DOT };
 
-enum {
-    SB_BLOCK_BITS = 11,
-    SB_BLOCK_TERMS = 1 << SB_BLOCK_BITS,
-    SB_BLOCK_GRANULE = 16 * SB_LANES
-};
+enum { SB_BLOCK_BITS = 11, SB_BLOCK_TERMS = 1 << SB_BLOCK_BITS, SB_BLOCK_GRANULE = 16 * SB_LANES };
 
 /* x, and y for a dot product, hold `count` values, a multiple of SB_BLOCK_GRANULE. A gap is filled
    with x = −0 and y = +0, which change no sum. */

@@ -1,8 +1,8 @@
 /* The first tier: a block's sum in floating point, with a bound on what it lost.
 
-   Below, n is SB_BLOCK_TERMS, every term is under 2^scale in size, and u is 2^-53. If each of n values
-   of size v passes through at most d additions, their sum errs by less than (d + 1)·n·v·u. It does
-   not err at all if they are multiples of a unit with n·v ≤ 2^53·unit. */
+   Below, n is the number of terms, every term is under 2^scale in size, and u is 2^-53. If each of
+   n values of size v passes through at most d additions, their sum errs by less than (d + 1)·n·v·u.
+   It does not err at all if they are multiples of a unit with n·v ≤ 2^53·unit. */
 #ifndef SAMEBITS_REDUCE_CERTIFIED_H
 #define SAMEBITS_REDUCE_CERTIFIED_H
 
@@ -76,15 +76,19 @@ SB_INLINE sb_estimate sb_estimate_block(sb_block block, int scale)
 /* What is added to `low` is at most 2^this in size. */
 SB_INLINE int sb_low_scale(sb_block block, int scale)
 {
-    return block.format == SB_FLOAT64 ? scale + SB_OFFSET_HEADROOM - sb_precision(SB_FLOAT64) : scale;
+    return block.format == SB_FLOAT64 ? scale + SB_OFFSET_HEADROOM - sb_precision(SB_FLOAT64)
+                                      : scale;
 }
+
+/* The block has at most 2^this terms. */
+SB_INLINE int sb_count_bits(sb_block block) { return sb_bit_length((sb_u64)block.count - 1); }
 
 /* The estimate errs by less than 2^this. `depth` counts a chain's additions, those that join the
    chains and the lanes, and the rounding of a product's loss. */
 SB_INLINE int sb_estimate_error(sb_block block, int scale)
 {
-    int depth = SB_BLOCK_TERMS / (SB_CHAINS * SB_LANES) + SB_LANES + 1;
-    return sb_low_scale(block, scale) + SB_BLOCK_BITS + sb_bit_length((sb_u64)depth) -
+    int depth = block.count / (SB_CHAINS * SB_LANES) + SB_LANES + 1;
+    return sb_low_scale(block, scale) + sb_count_bits(block) + sb_bit_length((sb_u64)depth) -
            sb_precision(SB_FLOAT64);
 }
 
@@ -93,7 +97,7 @@ SB_INLINE bool sb_estimate_is_exact(sb_block block, int scale, sb_estimate estim
 {
     int unit = sb_exponent(estimate.smallest) + 1 - sb_precision(block.format);
     return !sb_has_products(block.reduction) &&
-           sb_low_scale(block, scale) + SB_BLOCK_BITS <= unit + sb_precision(SB_FLOAT64);
+           sb_low_scale(block, scale) + sb_count_bits(block) <= unit + sb_precision(SB_FLOAT64);
 }
 
 #endif

@@ -31,9 +31,9 @@ SB_INLINE void sb_add_block_exactly(sb_accumulator *sum, sb_block block)
 #else
 
 enum {
-    SB_BIN_BITS = 51,      /* with a sign, as many as the offset's binade holds */
-    SB_CUT_TERMS = 1024,   /* their 2048 parts, of 2^51 each, fit an sb_i64 */
-    SB_CUT_LIMIT = 1020,   /* the offset for a term of 2^this or more might overflow */
+    SB_BIN_BITS = 51,       /* with a sign, as many as the offset's binade holds */
+    SB_CUT_TERMS = 1024,    /* their 2048 parts, of 2^51 each, fit an sb_i64 */
+    SB_CUT_LIMIT = 1020,    /* the offset for a term of 2^this or more might overflow */
     SB_PRODUCT_FLOOR = -968 /* the low part of a product below 2^this might underflow */
 };
 

@@ -3,7 +3,7 @@
 #ifndef SAMEBITS_REDUCE_TOTAL_H
 #define SAMEBITS_REDUCE_TOTAL_H
 
-#include "../arith/round.h"
+#include "../arith/wide_roots.h"
 #include "certified.h"
 #include "exact.h"
 
@@ -14,12 +14,12 @@ enum { SB_REPAIR_SHARE = 16 };
 /* All zeros is an empty total. */
 typedef struct {
     sb_accumulator sum;
-    sb_u64 largest;   /* for SB_NORM_MAX, the bits of a size */
-    sb_i64 included;  /* terms; whoever makes the blocks counts them */
-    sb_i64 lossy;     /* blocks; each erred by less than 2^(error_level + SB_LOWEST_EXPONENT) */
+    sb_u64 largest;  /* for SB_NORM_MAX, the bits of a size */
+    sb_i64 included; /* terms; whoever makes the blocks counts them */
+    sb_i64 lossy;    /* blocks; each erred by less than 2^(error_level + SB_LOWEST_EXPONENT) */
     int error_level;
-    int scale;        /* the guess for the next block */
-    int repair_wait;  /* blocks until another may be repaired */
+    int scale;       /* the guess for the next block */
+    int repair_wait; /* blocks until another may be repaired */
 } sb_total;
 
 SB_INLINE void sb_total_clear(sb_total *total)
@@ -145,7 +145,7 @@ SB_OUTLINE bool sb_total_round(const sb_total *total, sb_reduction reduction, sb
     sb_wide error = sb_wide_from_integer(total->lossy);
     error = sb_wide_scale(error, total->error_level + SB_LOWEST_EXPONENT);
     *result = sb_round_sum(sb_wide_add(sum, error), reduction, format);
-    double other_end = sb_round_sum(sb_wide_add(sum, sb_wide_negate(error)), reduction, format);
+    double other_end = sb_round_sum(sb_wide_subtract(sum, error), reduction, format);
     return sb_double_bits(*result) == sb_double_bits(other_end);
 }
 

@@ -29,7 +29,8 @@ SB_INLINE double sb_tree_block_as(sb_block block, sb_reduction reduction, sb_for
     block.reduction = reduction;
     block.format = format;
     int per_vector = (int)sizeof(sb_vu64) / sb_format_bytes(format);
-    sb_vu64 gap = sb_splat_bits(format == SB_FLOAT64 ? SB_SIGN_BIT : SB_SIGN_BIT | SB_SIGN_BIT >> 32);
+    sb_vu64 gap =
+        sb_splat_bits(format == SB_FLOAT64 ? SB_SIGN_BIT : SB_SIGN_BIT | SB_SIGN_BIT >> 32);
 
     sb_vu64 level[SB_BLOCK_TERMS / (SB_TREE_FAN * SB_LANES)];
     level[0] = gap;
@@ -60,8 +61,9 @@ SB_INLINE double sb_tree_block_as(sb_block block, sb_reduction reduction, sb_for
 SB_OUTLINE double sb_tree_block(const sb_block *block)
 {
     if (block->format == SB_FLOAT64)
-        return block->reduction == SB_FIXED_SUM ? sb_tree_block_as(*block, SB_FIXED_SUM, SB_FLOAT64)
-                                                : sb_tree_block_as(*block, SB_FIXED_DOT, SB_FLOAT64);
+        return block->reduction == SB_FIXED_SUM
+                   ? sb_tree_block_as(*block, SB_FIXED_SUM, SB_FLOAT64)
+                   : sb_tree_block_as(*block, SB_FIXED_DOT, SB_FLOAT64);
     return block->reduction == SB_FIXED_SUM ? sb_tree_block_as(*block, SB_FIXED_SUM, SB_FLOAT32)
                                             : sb_tree_block_as(*block, SB_FIXED_DOT, SB_FLOAT32);
 }

@@ -13,11 +13,8 @@
 /* Beyond this size, eˣ rounds to zero or overflows. */
 #define SB_EXP_LIMIT (0x1.75p+9)
 
-/* The least x with eˣ ≥ 2^-1022. */
-#define SB_EXP_FIRST_NORMAL (-0x1.6232bdd7abcd2p+9)
-
-/* The greatest x whose eˣ does not overflow. */
-#define SB_EXP_LAST_FINITE (0x1.62e42fefa39efp+9)
+/* The largest low part that an argument may have. */
+#define SB_EXP_LO_LIMIT (0x1p-30)
 
 /* 256/ln2 */
 #define SB_EXP_STEPS_PER_UNIT (0x1.71547652b82fep+8)
@@ -89,7 +86,7 @@ SB_INLINE const double *sb_exp_poly(void)
     return values;
 }
 
-/* The absolute error of sb_exp_pair: 2^-68.5. */
+/* The absolute error of sb_exp_of_pair: 2^-68.5. */
 #define SB_EXP_ERROR (0x1.7p-69)
 
 /* SB_EXP_LIMIT for the narrower formats. */

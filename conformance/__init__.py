@@ -1,0 +1,1 @@
+"""The source of expected values. Nothing here imports samebits."""

@@ -1,0 +1,1 @@
+"""The right answers, from MPFR and from exact arithmetic."""
