@@ -1,5 +1,6 @@
 """Constants, tables and error bounds for elementary/exp.h."""
 
+import functools
 from fractions import Fraction
 
 import bounds as b
@@ -94,6 +95,7 @@ def _single(header: Header) -> None:
     )
 
 
+@functools.cache
 def derive() -> Header:
     header = Header("exp")
     header.double("EXP_INVERSE_LN2", nearest(1 / LN2), "1/ln2")

@@ -30,6 +30,7 @@ def bits_of(error: Fraction) -> str:
 class Header:
     def __init__(self, name: str, includes: str = "../base.h") -> None:
         self.name = name
+        self.values: dict[str, Fraction] = {}  # for scripts that build on this one
         self._blocks = [f'#include "{includes}"']
 
     def text(self) -> str:
@@ -52,9 +53,11 @@ class Header:
         )
 
     def double(self, name: str, value: Fraction, comment: str) -> None:
+        self.values[name] = value
         self._add(comment, f"#define SB_{name} ({_double(value)})")
 
     def integer(self, name: str, value: int, comment: str) -> None:
+        self.values[name] = Fraction(value)
         self._add(comment, f"#define SB_{name} {value}")
 
     def table(self, name: str, rows: Sequence[Sequence[Fraction]], comment: str) -> None:

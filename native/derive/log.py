@@ -5,6 +5,7 @@ there. In the cell around x = 1 that least value is zero. There every term of th
 factor r, so the ratio grows with |r|, and the cell's edge gives the bound.
 """
 
+import functools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -174,6 +175,7 @@ def _single(header: Header, coarse: list[Cell]) -> None:
     )
 
 
+@functools.cache
 def derive() -> Header:
     header = Header("log")
     coarse = _coarse_cells()

@@ -5,6 +5,7 @@ row 0, where the result is near zero, its part without r is the reduction's erro
 to x. The remainder, divided by |r|, grows with |r|, so the edge of the row gives the bound.
 """
 
+import functools
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -166,6 +167,7 @@ def _single(header: Header) -> None:
     )
 
 
+@functools.cache
 def derive() -> Header:
     b.require(
         _closest_to_a_zero(DOUBLE, power(1024)) > power(-62), "sb_reduce_angle is long enough"
