@@ -6,6 +6,7 @@ to x. The remainder, divided by |r|, grows with |r|, so the edge of the row give
 """
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -22,10 +23,16 @@ STEP = PI / TABLE_ROWS
 MOST_STEPS = LIMIT / STEP + 1
 MID_BITS = DOUBLE - reals.exponent_of(MOST_STEPS) - 1  # so that k·STEP_MID is exact
 STEP_HI, STEP_MID, STEP_LO = reals.split(STEP, DOUBLE, MID_BITS, DOUBLE)
+FIRST_REST = STEP * (HALF + U * MOST_STEPS) + MOST_STEPS * abs(STEP - STEP_HI)  # x − k·STEP_HI
+RADIUS = (FIRST_REST + MOST_STEPS * abs(STEP_MID)) * (1 + U)  # the largest |rest.hi|
+NARROW_RADIUS = PI * (HALF + 3 * U * (LIMIT / PI + 2))
 SINGLE = 24
 
+# An angle's rest.lo, given the size of its rest.hi.
+LowPart = Callable[[Fraction], Bound]
 
-def _closest_to_a_zero(precision: int, limit: Fraction) -> Fraction:
+
+def closest_to_a_zero(precision: int, limit: Fraction) -> Fraction:
     """A lower bound on the distance from an x in [1, limit) to any multiple of π/2."""
     units = (power(e + 1 - precision) for e in range(reals.exponent_of(limit)))
     return min(reals.closest_to_integer(2 * unit / PI, 1 << precision) for unit in units) * PI / 2
@@ -38,31 +45,33 @@ class Polynomials:
     cosine: sollya.Fit
 
 
-def _fit_pair(radius: Fraction) -> Polynomials:
+@functools.cache
+def _fit_pair() -> Polynomials:
     powers = range(3, 12, 2)
     sine = sollya.fit(
-        "sin(x)", known="x", powers=powers, radius=radius, error="relative", first_format="DD"
+        "sin(x)", known="x", powers=powers, radius=RADIUS, error="relative", first_format="DD"
     )
     cosine = sollya.fit(
-        "cos(x)", known="1 - x^2/2", powers=range(4, 11, 2), radius=radius, error="absolute"
+        "cos(x)", known="1 - x^2/2", powers=range(4, 11, 2), radius=RADIUS, error="absolute"
     )
     cubic = nearest(sine.coefficients[0])
     rest = [sine.coefficients[0] - cubic, *sine.coefficients[1:]]
     return Polynomials(cubic, sollya.Fit(rest, sine.error), cosine)
 
 
-def _pair_error(row: int, r: Fraction, k: Fraction, polynomials: Polynomials) -> Fraction:
-    """The absolute error of sb_sine_pair, with that of the rounding test, for |r.hi| ≤ r."""
-    r_hi = Bound(r)
-    # sb_reduce_large errs by one rounding of r.lo and 2^-250·r, which is less than this.
+def reduced_low_part(r: Fraction) -> Bound:
+    """From sb_reduce_pair. sb_reduce_large errs by one rounding and 2^-250·r, which is less."""
     _, r_lo = b.fma_pair(r * (1 + U))
-    r_lo = b.fma(Bound(k), b.constant(STEP - STEP_HI - STEP_MID), r_lo)
+    return b.fma(Bound(MOST_STEPS), b.constant(STEP - STEP_HI - STEP_MID), r_lo)
 
+
+def _pair_error(row: int, r: Fraction, low_part: LowPart) -> Fraction:
+    """The absolute error of sb_sine_pair, with that of the rounding test, for |r.hi| ≤ r."""
+    r_hi, r_lo, polynomials = Bound(r), low_part(r), _fit_pair()
     z = b.rounded(r_hi * r_hi)
     _, square_lo = b.two_sum(r * r)
     cube = b.rounded(r_hi * z)
     cube_lo = b.fma(r_hi, square_lo, b.two_sum(r * z.size)[1])
-    drop_hi = Bound(z.size / 2)
     rough_cosine = Bound(Fraction(1), U + z.error / 2 + r**4 / 24)
     second_order = (r_lo.size + r_lo.error) ** 2 / 2
 
@@ -92,26 +101,30 @@ def _pair_error(row: int, r: Fraction, k: Fraction, polynomials: Polynomials) ->
     return b.pair_test_error(lo.error, lo.size)
 
 
-def _pair(header: Header) -> None:
-    first = STEP * (HALF + U * MOST_STEPS) + MOST_STEPS * abs(STEP - STEP_HI)
-    # Either k is zero, or x is about STEP/2 or more, and so has no finer a last place.
-    b.require_exact(first, reals.last_place(STEP - first), "x − k·STEP_HI")
-    b.require(
-        reals.last_place(MOST_STEPS * STEP_MID) <= reals.last_place(STEP - first),
-        "taking away k·STEP_MID is a fast two-sum",
-    )
-    r = (first + MOST_STEPS * abs(STEP_MID)) * (1 + U)
-    polynomials = _fit_pair(r)
-
-    # In row 0, k ≥ 8 unless it is 0, so x > (k − 1)·STEP ≥ 7/8·k·STEP.
-    at_zero = _pair_error(0, ZERO, MOST_STEPS, polynomials)
-    reduction_error = b.published(at_zero / (MOST_STEPS * STEP * Fraction(7, 8)))
-    ratios = [(_pair_error(0, r, MOST_STEPS, polynomials) - at_zero) / (r - r**3 / 5)]
+def pair_error(low_part: LowPart) -> Fraction:
+    """The error of sb_sine_pair over |hi|, or over the true sine, less what it is at r = 0."""
+    r = RADIUS
+    ratios = [(_pair_error(0, r, low_part) - _pair_error(0, ZERO, low_part)) / (r - r**3 / 5)]
     for row in range(1, TABLE_ROWS):
         # hi lacks the terms in r⁴ and above.
         least = reals.sin(min(row, TABLE_ROWS - row) * STEP - r) - r**4 / 20
-        ratios.append(_pair_error(row, r, MOST_STEPS, polynomials) / least)
-    error = b.published(max(ratios))
+        ratios.append(_pair_error(row, r, low_part) / least)
+    return max(ratios)
+
+
+def _pair(header: Header) -> None:
+    # Either k is zero, or x is about STEP/2 or more, and so has no finer a last place.
+    b.require_exact(FIRST_REST, reals.last_place(STEP - FIRST_REST), "x − k·STEP_HI")
+    b.require(
+        reals.last_place(MOST_STEPS * STEP_MID) <= reals.last_place(STEP - FIRST_REST),
+        "taking away k·STEP_MID is a fast two-sum",
+    )
+    polynomials = _fit_pair()
+
+    # In row 0, k ≥ 8 unless it is 0, so x > (k − 1)·STEP ≥ 7/8·k·STEP.
+    at_zero = _pair_error(0, ZERO, reduced_low_part)
+    reduction_error = b.published(at_zero / (MOST_STEPS * STEP * Fraction(7, 8)))
+    error = b.published(pair_error(reduced_low_part))
 
     header.double("SIN_TINY", TINY, "Up to here, sin x rounds to x and cos x to 1.")
     header.double("SIN_STEPS_PER_UNIT", nearest(1 / STEP), "16/π")
@@ -138,19 +151,26 @@ def _pair(header: Header) -> None:
     header.double("SIN_REDUCTION_ERROR", reduction_error, "The error of sb_reduce_pair, over x.")
 
 
+@functools.cache
+def _fit_single() -> sollya.Fit:
+    powers = range(3, 14, 2)
+    return sollya.fit("sin(x)", known="x", powers=powers, radius=NARROW_RADIUS, error="relative")
+
+
+def single_error(relative: Fraction) -> Fraction:
+    """The relative error of sb_sine_single, given that of its angle."""
+    r = Bound(NARROW_RADIUS * (1 + relative), NARROW_RADIUS * relative)
+    z = b.rounded(r * r)
+    y = b.fma(b.rounded(r * z), b.horner(z, _fit_single().coefficients), r)
+    return y.error / reals.sin(NARROW_RADIUS) + _fit_single().error
+
+
 def _single(header: Header) -> None:
     pi_hi, pi_lo = reals.split(PI, DOUBLE, DOUBLE)
-    k = LIMIT / PI + 2
-    radius = PI * (HALF + 3 * U * k)
     # Both steps round something within k·|π − pi_hi| of r; pi_lo is itself rounded.
-    drift = k * (U * abs(PI - pi_hi) * 2 + abs(PI - pi_hi - pi_lo))
-    relative = 3 * U + drift / _closest_to_a_zero(SINGLE, LIMIT)
-    r = Bound(radius * (1 + relative), radius * relative)
-    poly = sollya.fit("sin(x)", known="x", powers=range(3, 14, 2), radius=radius, error="relative")
-
-    z = b.rounded(r * r)
-    y = b.fma(b.rounded(r * z), b.horner(z, poly.coefficients), r)
-    error = y.error / reals.sin(radius) + poly.error
+    drift = (LIMIT / PI + 2) * (U * abs(PI - pi_hi) * 2 + abs(PI - pi_hi - pi_lo))
+    poly = _fit_single()
+    error = single_error(3 * U + drift / closest_to_a_zero(SINGLE, LIMIT))
 
     header.double("SIN_INVERSE_PI", nearest(1 / PI), "1/π")
     header.double("SIN_PI_HI", pi_hi, "π")
@@ -169,9 +189,7 @@ def _single(header: Header) -> None:
 
 @functools.cache
 def derive() -> Header:
-    b.require(
-        _closest_to_a_zero(DOUBLE, power(1024)) > power(-62), "sb_reduce_angle is long enough"
-    )
+    b.require(closest_to_a_zero(DOUBLE, power(1024)) > power(-62), "sb_reduce_angle is long enough")
     header = Header("sincos")
     header.double("SIN_LIMIT", LIMIT, "From here on, an angle is reduced in integers.")
     _pair(header)

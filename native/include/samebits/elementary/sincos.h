@@ -107,16 +107,19 @@ SB_INLINE sb_vf64 sb_sine_single(sb_angle angle)
     return sb_fma(r * z, sb_horner(z, sb_sin_narrow_poly(), SB_SIN_NARROW_POLY_TERMS), r);
 }
 
+/* The sign changes with each half turn of the angle of |x|, and the sine's with that of x. */
+SB_INLINE sb_vu64 sb_sine_signs(sb_vf64 x, int quarter_turns, sb_angle angle, sb_format format)
+{
+    sb_vu64 signs = angle.steps << (64 - sb_sine_step_bits(format));
+    return quarter_turns ? signs : signs ^ sb_bits(x);
+}
+
 /* Finishes sin(x + quarter_turns·π/2) from the angle of |x|. `reduced` is what went into
    sb_reduce_pair, or 0 in a lane that sb_reduce_large has redone. */
 SB_INLINE sb_attempt sb_sine_attempt(sb_vf64 x, int quarter_turns, sb_angle angle, sb_vf64 reduced,
                                      sb_format format)
 {
-    /* The sign changes with each half turn, and the sine's with that of x. */
-    sb_vu64 signs = angle.steps << (64 - sb_sine_step_bits(format));
-    if (!quarter_turns)
-        signs ^= sb_bits(x);
-
+    sb_vu64 signs = sb_sine_signs(x, quarter_turns, angle, format);
     if (format != SB_FLOAT64) {
         /* Outside float16, only the sine of a subnormal is subnormal, and that rounds to x. */
         sb_vf64 y = sb_flip_sign(sb_sine_single(angle), signs);
@@ -153,6 +156,14 @@ SB_INLINE sb_attempt sb_sine_fast(sb_vf64 x, int quarter_turns, sb_format format
     return sb_overrule(result, sb_not(finite), sb_splat(SB_NAN));
 }
 
+/* For |r| ≤ π/2. It adds a relative error below 2^-250. */
+SB_OUTLINE sb_wide sb_wide_small_sine(sb_wide r)
+{
+    /* The series for (sin r)/r is in −r²/4. */
+    sb_wide w = sb_wide_negate(sb_wide_scale(sb_wide_multiply(r, r), -2));
+    return sb_wide_multiply(r, sb_wide_series(w, sb_sine_series(), SB_SINE_SERIES_TERMS));
+}
+
 /* For finite x. The relative error is below 2^-249. */
 SB_OUTLINE sb_wide sb_sine_accurate(double x, int quarter_turns)
 {
@@ -162,9 +173,7 @@ SB_OUTLINE sb_wide sb_sine_accurate(double x, int quarter_turns)
         bool negate = (angle.steps & 1) != (!quarter_turns && sb_is_negative(x));
         r = negate ? sb_wide_negate(angle.rest) : angle.rest;
     }
-    /* |r| ≤ π/2, and the series for (sin r)/r is in −r²/4. */
-    sb_wide w = sb_wide_negate(sb_wide_scale(sb_wide_multiply(r, r), -2));
-    return sb_wide_multiply(r, sb_wide_series(w, sb_sine_series(), SB_SINE_SERIES_TERMS));
+    return sb_wide_small_sine(r);
 }
 
 SB_INLINE sb_attempt sb_sin_fast(sb_vf64 x, sb_format format) { return sb_sine_fast(x, 0, format); }
