@@ -1,0 +1,74 @@
+/* The accurate paths of erf and erfc. The constants and the proofs are in native/derive/erf.py. */
+#ifndef SAMEBITS_ELEMENTARY_ERF_WIDE_H
+#define SAMEBITS_ELEMENTARY_ERF_WIDE_H
+
+#include "../tables/erf.h"
+#include "exp.h"
+
+/* erf x for |x| ≤ SB_ERF_SERIES_LIMIT, to a relative error below 2^-250. */
+SB_INLINE sb_wide sb_wide_small_erf(sb_wide x)
+{
+    sb_wide w = sb_wide_negate(sb_wide_multiply(x, x));
+    sb_wide ratio = sb_wide_series(w, sb_erf_series(), SB_ERF_SERIES_TERMS);
+    return sb_wide_multiply(sb_wide_multiply(sb_wide_erf_slope(), x), ratio);
+}
+
+/* e^(x²)·erfc x for SB_ERF_SERIES_LIMIT ≤ x ≤ SB_ERFC_LIMIT, to a relative error below 2^-210.
+
+   With x = (k − w)/4 and |w| ≤ 1/2, it is 4·Σ bₙwⁿ. A table has b₀, and the differential equation
+   gives the rest: bₙ = (bₙ₋₂ − k·bₙ₋₁)/8n, where b₋₁ = 1/√π. All lie between 0 and 1. */
+SB_OUTLINE sb_wide sb_wide_erfcx(double x)
+{
+    sb_i64 k = (sb_i64)sb_lane(sb_nearest_integer(sb_splat(x), 4).value, 0);
+    sb_vf64 w = sb_fma(sb_splat(x), sb_splat(-4), sb_splat((double)k));
+
+    /* b₋₁, b₀, b₁, … in fixed point, up to the first that has only its lowest word left. */
+    enum { WORDS = SB_WIDE_WORDS };
+    sb_u64 terms[(SB_ERFC_DIVISORS_TERMS + 2) * WORDS];
+    sb_u64 *b0 = terms + WORDS;
+    SB_COPY(terms, sb_erfc_nodes(), WORDS * sizeof *terms);
+    SB_COPY(b0, sb_erfc_nodes() + (k + 1) * WORDS, WORDS * sizeof *terms);
+    sb_i64 count = 0;
+    for (sb_u64 *last = b0; last[1] | last[2] | last[3]; last += WORDS, count++) {
+        sb_u64 difference[WORDS];
+        sb_u64 product[2 * WORDS];
+        sb_words_scale(difference, last, (sb_u64)k, WORDS);
+        sb_words_add(difference, last - WORDS, difference, true, WORDS);
+        sb_words_multiply(product, difference, sb_erfc_divisors() + count * WORDS, WORDS);
+        SB_COPY(last + WORDS, product + WORDS, sizeof difference);
+    }
+
+    /* The series starts with 1 in place of b₀. */
+    sb_wide series = sb_wide_series(sb_wide_from_double(sb_lane(w, 0)), b0 + WORDS, (int)count);
+    sb_wide first = sb_wide_from_words(b0, WORDS, -SB_WIDE_BITS, false);
+    return sb_wide_scale(sb_wide_add(first, sb_wide_subtract(series, sb_wide_one())), 2);
+}
+
+SB_INLINE bool sb_erf_is_small(double x)
+{
+    return sb_magnitude_bits(x) < sb_double_bits(SB_ERF_SERIES_LIMIT);
+}
+
+/* For |x| ≤ SB_ERFC_LIMIT. The relative error is below 2^-209. */
+SB_OUTLINE sb_wide sb_erfc_accurate(double x)
+{
+    sb_wide wide = sb_wide_from_double(x);
+    if (sb_erf_is_small(x))
+        return sb_wide_subtract(sb_wide_one(), sb_wide_small_erf(wide));
+
+    sb_wide gaussian = sb_wide_exp(sb_wide_negate(sb_wide_multiply(wide, wide)));
+    sb_wide tail = sb_wide_multiply(gaussian, sb_wide_erfcx(sb_lane(sb_abs(sb_splat(x)), 0)));
+    return wide.negative ? sb_wide_subtract(sb_wide_from_integer(2), tail) : tail;
+}
+
+/* For |x| ≤ SB_ERFC_LIMIT. The relative error is below 2^-209: 1 − erfc|x| loses nothing, since
+   erfc|x| < 1/2 there. */
+SB_INLINE sb_wide sb_erf_accurate(double x)
+{
+    if (sb_erf_is_small(x))
+        return sb_wide_small_erf(sb_wide_from_double(x));
+    sb_wide y = sb_wide_subtract(sb_wide_one(), sb_erfc_accurate(sb_lane(sb_abs(sb_splat(x)), 0)));
+    return sb_is_negative(x) ? sb_wide_negate(y) : y;
+}
+
+#endif
