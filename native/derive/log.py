@@ -2,10 +2,12 @@
 
 The error is bounded cell by cell, for each range of exponents, and divided by the least |log x|
 there. In the cell around x = 1 that least value is zero. There every term of the error has a
-factor r, so the ratio grows with |r|, and the cell's edge gives the bound.
+factor r, so the ratio grows with |r|, and the cell's edge gives the bound. If the argument is a
+pair, some terms lack that factor. They are the error at r = 0, and are counted apart.
 """
 
 import functools
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -64,7 +66,7 @@ def _coarse_cells() -> list[Cell]:
     edges = [edge if edge <= 1 else 2 * edge - 1 for edge in edges]
     return [
         Cell(start, end, (ONE if start < 1 < end else nearest(2 / (start + end), FACTOR_BITS),))
-        for start, end in zip(edges, edges[1:], strict=False)
+        for start, end in itertools.pairwise(edges)
     ]
 
 
@@ -88,53 +90,107 @@ def _split_log(x: Fraction) -> tuple[Fraction, Fraction]:
     return hi, reals.log(x) - hi
 
 
-def _pair_error(cell: Cell, poly: sollya.Fit) -> Fraction:
-    """The error of sb_log_pair, with that of the rounding test, over |hi|."""
-    product_lo = Bound(ZERO if cell.has_one else U)
-    r = Bound(cell.radius + product_lo.size)
+def _pair_lows(cell: Cell, poly: sollya.Fit, tail: Fraction) -> Iterator[tuple[Bound, Fraction]]:
+    """The low part from sb_log_from_reduction, and the least |hi|, for each range of e."""
+    t = Bound(ZERO if cell.has_one else U)
+    r = Bound(cell.radius + t.size)
+    if tail:
+        t = b.fma(Bound(tail), Bound(1 + cell.radius), t)
     coarse_lo, fine_lo, ln2_lo = (
         b.constant(_split_log(x)[1]) for x in (*(1 / c for c in cell.factors), Fraction(2))
     )
     _, quadratic_lo = b.fma_pair(r.size + r.size**2 / 2)
     square = b.rounded(r * r)
-    correction = b.fma(product_lo, b.rounded(square + r), product_lo)
+    correction = b.fma(t, b.rounded(square + r), t)
     cubic = b.rounded(square * r) * b.horner(r, poly.coefficients)
     # log(1 + r + t) − log(1 + r) = t·(1 − r + r²) − t·r³/(1 + r) − (less than t²)
-    dropped = product_lo.size * r.size**3 / (1 - r.size) + product_lo.size**2
+    dropped = t.size * r.size**3 / (1 - r.size) + t.size**2
     dropped += poly.error * -reals.log(1 - r.size)
 
-    ratios = []
     for e, least, most in cell.exponent_ranges():
         base_lo = b.rounded(b.fma(Bound(e), ln2_lo, coarse_lo) + fine_lo)
         small = b.rounded(b.rounded(base_lo + correction) + quadratic_lo)
         # base_hi is a multiple of HI_UNIT, and so of quadratic.hi's last place.
         _, sum_lo = b.two_sum(2 * (most + small.size + cubic.size))
         lo = b.rounded(cubic + b.rounded(small + sum_lo)).off_by(dropped)
-        ratios.append(b.pair_test_error(lo.error, lo.size) / (least - lo.size - lo.error))
-    return max(ratios)
+        yield lo, least - 2 * tail - lo.size - lo.error
 
 
 def _single_error(cell: Cell, poly: sollya.Fit) -> Fraction:
-    """The relative error of sb_log_single. Its r is exact only for a narrow x."""
-    r = b.rounded(Bound(cell.radius))
+    """The relative error of sb_log_single and sb_log1p_single."""
+    # 1 + u may lie just below the cell of its rounded value, but then the cell is not 1's own.
+    radius = cell.radius + (ZERO if cell.has_one else 2 * U)
+    b.require(radius <= _single_radius(), "r is in the polynomial's range")
     table = b.constant(reals.log(cell.factors[0]))
-    quadratic = b.rounded(r * r) * b.horner(r, poly.coefficients)
     ratios = []
     for e, least, _ in cell.exponent_ranges():
+        # In sb_log1p_single, c − 1 is exact until c's last place falls below that of 1/2.
+        drift = ZERO if e + FACTOR_BITS <= reals.DOUBLE else U
+        r = b.rounded(Bound(radius + drift, drift))
+        quadratic = b.rounded(r * r) * b.horner(r, poly.coefficients)
         base = b.fma(Bound(e), b.constant(LN2), table)
         y = b.rounded(quadratic + b.rounded(r + base))
-        ratios.append(y.off_by(poly.error * -reals.log(1 - r.size)).error / least)
+        ratios.append(y.off_by(poly.error * -reals.log(1 - r.size)).error / (least - 2 * U))
     return max(ratios)
 
 
-def _pair(header: Header, coarse: list[Cell]) -> None:
-    cells = [cell for parent in coarse for cell in _fine_cells(parent)]
-    radius = max(cell.radius for cell in cells) + U
-    poly = sollya.fit(
+def _all_fine_cells() -> list[Cell]:
+    return [cell for parent in _coarse_cells() for cell in _fine_cells(parent)]
+
+
+@functools.cache
+def _pair_poly() -> sollya.Fit:
+    radius = max(cell.radius for cell in _all_fine_cells()) + U
+    return sollya.fit(
         "log1p(x)", known="x - x^2/2", powers=range(3, 8), radius=radius, error="relative"
     )
+
+
+def _single_radius() -> Fraction:
+    return max(cell.radius for cell in _coarse_cells())
+
+
+@functools.cache
+def _single_poly() -> sollya.Fit:
+    radius = _single_radius()
+    return sollya.fit("log1p(x)", known="x", powers=range(2, 8), radius=radius, error="relative")
+
+
+@dataclass(frozen=True)
+class PairError:
+    """The low part of a logarithm, which carries all its error, is `relative`·|hi| + `absolute`."""
+
+    relative: Bound
+    absolute: Bound
+
+    def over_hi(self, least: Fraction) -> Bound:
+        """All of it over |hi|, where the true logarithm is at least `least` in size."""
+        least_hi = (least - self.absolute.size - self.absolute.error) / (
+            1 + self.relative.size + self.relative.error
+        )
+        return self.relative + self.absolute * Bound(1 / least_hi)
+
+
+@functools.cache
+def pair_error(tail: Fraction = ZERO) -> PairError:
+    """Of sb_log_of_scaled_pair for |x.lo| ≤ tail·x.hi, or with no tail, of sb_log_pair."""
+    lows = [low for cell in _all_fine_cells() for low in _pair_lows(cell, _pair_poly(), tail)]
+    relative = [Bound(reals.above(lo.size / hi), reals.above(lo.error / hi)) for lo, hi in lows]
+    at_one, _ = next(_pair_lows(Cell(ONE, ONE, (ONE, ONE)), _pair_poly(), tail))
+    return PairError(b.worst(relative), at_one)
+
+
+@functools.cache
+def single_error() -> Fraction:
+    """The relative error of sb_log_single and sb_log1p_single."""
+    return reals.above(max(_single_error(cell, _single_poly()) for cell in _coarse_cells()))
+
+
+def _pair(header: Header, coarse: list[Cell]) -> None:
+    poly = _pair_poly()
     b.require_exact((MAX_EXPONENT + 1) * LN2, HI_UNIT, "base_hi")
-    error = b.published(max(_pair_error(cell, poly) for cell in cells))
+    lo = pair_error().relative
+    error = b.published(b.pair_test_error(lo.error, lo.size))
 
     half = TABLE_ROWS // 2
     fine = [_fine_factor((row + half) % TABLE_ROWS - half) for row in range(TABLE_ROWS)]
@@ -155,9 +211,7 @@ def _pair(header: Header, coarse: list[Cell]) -> None:
 
 
 def _single(header: Header, coarse: list[Cell]) -> None:
-    radius = max(cell.radius for cell in coarse)
-    poly = sollya.fit("log1p(x)", known="x", powers=range(2, 8), radius=radius, error="relative")
-    error = max(_single_error(cell, poly) for cell in coarse)
+    poly, error = _single_poly(), single_error()
     b.require(error < power(-40), "sb_wide_small_log1p's guess is good to 40 bits")
 
     logs = [[nearest(-reals.log(cell.factors[0]))] for cell in coarse]

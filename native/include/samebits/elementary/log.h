@@ -39,39 +39,92 @@ SB_INLINE sb_log_argument sb_log_split_any(sb_vf64 x)
     return argument;
 }
 
-/* Errs by less than SB_LOG_ERROR·|hi|. */
-SB_INLINE sb_pair sb_log_pair(sb_log_argument x)
+/* log x = base + log(1 + r + t), where m·c = 1 + r + t exactly and t is tiny. */
+typedef struct {
+    sb_vf64 c, r, t;
+    sb_pair base;
+} sb_log_reduction;
+
+SB_INLINE sb_log_reduction sb_log_reduction_of(sb_log_argument x)
 {
-    /* Two factors of 26 bits, c = c₁·c₂, bring m near to 1: m·c = 1 + r + product.lo, exactly. */
+    /* Two factors of 26 bits, c = c₁·c₂, bring m near to 1. */
+    sb_log_reduction reduced;
     sb_vf64 c1 = sb_lookup(sb_log_coarse_factors(), x.cell);
     sb_vu64 step = sb_nearest_integer(sb_fma(x.m, c1, sb_splat(-1)), SB_LOG_FINE_STEPS).bits;
-    sb_pair product = sb_two_product(x.m, c1 * sb_lookup(sb_log_fine_factors(), step));
-    sb_vf64 r = product.hi - 1.0;
+    reduced.c = c1 * sb_lookup(sb_log_fine_factors(), step);
+    sb_pair product = sb_two_product(x.m, reduced.c);
+    reduced.r = product.hi - 1.0;
+    reduced.t = product.lo;
 
     /* base = e·ln2 − log c₁ − log c₂. The high parts are short, so that their sum is exact. */
     sb_pair coarse = sb_lookup_pair(sb_log_coarse_logs(), x.cell);
     sb_pair fine = sb_lookup_pair(sb_log_fine_logs(), step);
-    sb_vf64 base_hi = sb_fma(x.e, sb_splat(SB_LOG_LN2_HI), coarse.hi) + fine.hi;
-    sb_vf64 base_lo = sb_fma(x.e, sb_splat(SB_LOG_LN2_LO), coarse.lo) + fine.lo;
+    reduced.base.hi = sb_fma(x.e, sb_splat(SB_LOG_LN2_HI), coarse.hi) + fine.hi;
+    reduced.base.lo = sb_fma(x.e, sb_splat(SB_LOG_LN2_LO), coarse.lo) + fine.lo;
+    return reduced;
+}
 
-    /* log(m·c) = (r − r²/2) + r³·P(r) + product.lo·(1 − r + r²) */
-    sb_pair quadratic = sb_fma_pair(r * -0.5, r, r);
-    sb_vf64 square = r * r;
-    sb_vf64 correction = sb_fma(product.lo, square - r, product.lo);
+SB_INLINE sb_pair sb_log_from_reduction(sb_log_reduction x)
+{
+    /* log(1 + r + t) = (r − r²/2) + r³·P(r) + t·(1 − r + r²) */
+    sb_pair quadratic = sb_fma_pair(x.r * -0.5, x.r, x.r);
+    sb_vf64 square = x.r * x.r;
+    sb_vf64 correction = sb_fma(x.t, square - x.r, x.t);
 
-    sb_pair y = sb_fast_two_sum(base_hi, quadratic.hi);
-    sb_vf64 small = ((base_lo + correction) + quadratic.lo) + y.lo;
-    y.lo = sb_fma(square * r, sb_horner(r, sb_log_poly(), SB_LOG_POLY_TERMS), small);
+    sb_pair y = sb_fast_two_sum(x.base.hi, quadratic.hi);
+    sb_vf64 small = ((x.base.lo + correction) + quadratic.lo) + y.lo;
+    y.lo = sb_fma(square * x.r, sb_horner(x.r, sb_log_poly(), SB_LOG_POLY_TERMS), small);
     return y;
+}
+
+/* Errs by less than SB_LOG_ERROR·|hi|. */
+SB_INLINE sb_pair sb_log_pair(sb_log_argument x)
+{
+    return sb_log_from_reduction(sb_log_reduction_of(x));
+}
+
+/* c·2^−e, where `split` is x's. The result must be normal. */
+SB_INLINE sb_vf64 sb_log_rescale(sb_vf64 c, sb_vf64 x, sb_log_argument split)
+{
+    return sb_from_bits(sb_bits(c) + (sb_bits(split.m) - sb_bits(x)));
+}
+
+/* log(x·2^exponent), for x between 2^-1000 and 2^1000 and a product in the range of doubles, or
+   up to twice as large. The error grows with |x.lo/x.hi|: see `pair_error` in log.py. */
+SB_INLINE sb_pair sb_log_of_scaled_pair(sb_pair x, sb_vf64 exponent)
+{
+    sb_log_argument split = sb_log_split(x.hi);
+    split.e = split.e + exponent;
+    sb_log_reduction reduced = sb_log_reduction_of(split);
+    reduced.t = sb_fma(x.lo, sb_log_rescale(reduced.c, x.hi, split), reduced.t);
+    return sb_log_from_reduction(reduced);
+}
+
+/* The compiler drops an addition of −0. */
+SB_INLINE sb_pair sb_log_of_pair(sb_pair x) { return sb_log_of_scaled_pair(x, sb_splat(-0.0)); }
+
+/* log x = (e·ln2 − log c₁) + (r + r²·P(r)), where m·c₁ = 1 + r. */
+SB_INLINE sb_vf64 sb_log_single_from(sb_log_argument x, sb_vf64 r)
+{
+    sb_vf64 base = sb_fma(x.e, sb_splat(SB_LOG_LN2), sb_lookup(sb_log_narrow_logs(), x.cell));
+    return sb_fma(r * r, sb_horner(r, sb_log_narrow_poly(), SB_LOG_NARROW_POLY_TERMS), r + base);
 }
 
 /* Errs by less than SB_LOG_NARROW_MARGIN last places. */
 SB_INLINE sb_vf64 sb_log_single(sb_log_argument x)
 {
-    /* m·c = 1 + r, and log x = (e·ln2 − log c) + (r + r²·P(r)). */
-    sb_vf64 r = sb_fma(x.m, sb_lookup(sb_log_coarse_factors(), x.cell), sb_splat(-1));
-    sb_vf64 base = sb_fma(x.e, sb_splat(SB_LOG_LN2), sb_lookup(sb_log_narrow_logs(), x.cell));
-    return sb_fma(r * r, sb_horner(r, sb_log_narrow_poly(), SB_LOG_NARROW_POLY_TERMS), r + base);
+    sb_vf64 c1 = sb_lookup(sb_log_coarse_factors(), x.cell);
+    return sb_log_single_from(x, sb_fma(x.m, c1, sb_splat(-1)));
+}
+
+/* log(1 + u) for 0 ≤ u < 2^1000, within the same margin. The rounded 1 + u only picks the cell. */
+SB_INLINE sb_vf64 sb_log1p_single(sb_vf64 u)
+{
+    /* (1 + u)·c − 1 = u·c + (c − 1), and c is short. */
+    sb_vf64 sum = u + 1.0;
+    sb_log_argument split = sb_log_split(sum);
+    sb_vf64 c = sb_log_rescale(sb_lookup(sb_log_coarse_factors(), split.cell), sum, split);
+    return sb_log_single_from(split, sb_fma(u, c, c - 1.0));
 }
 
 /* No logarithm is subnormal, in any format. */
@@ -83,18 +136,28 @@ SB_INLINE sb_attempt sb_log_attempt(sb_log_argument x, sb_format format)
     return sb_test_pair(y, y.hi * SB_LOG_ERROR);
 }
 
-SB_INLINE sb_attempt sb_log_fast(sb_vf64 x, sb_format format)
+/* The lanes that sb_log_split takes, but for the very lowest. */
+SB_INLINE sb_mask sb_log_ordinary_lanes(sb_vf64 x)
 {
-    sb_mask finite = sb_less(x, sb_splat(SB_INFINITY));
-    sb_mask normal = sb_less(sb_splat(sb_power_of_two(sb_min_exponent(SB_FLOAT64))), x);
-    if (!SB_RARELY(sb_any(sb_not(sb_and(finite, normal)))))
-        return sb_log_attempt(sb_log_split(x), format);
+    sb_vf64 smallest_normal = sb_splat(sb_power_of_two(sb_min_exponent(SB_FLOAT64)));
+    return sb_and(sb_less(x, sb_splat(SB_INFINITY)), sb_less(smallest_normal, x));
+}
 
+/* Puts in the logarithm of each x that is not positive and finite. */
+SB_INLINE sb_attempt sb_log_overrule_special(sb_attempt result, sb_vf64 x)
+{
     sb_vf64 zero = sb_splat(0);
+    sb_mask finite = sb_less(x, sb_splat(SB_INFINITY));
     sb_mask positive = sb_less(zero, x);
     sb_vf64 special = sb_select(sb_equal(x, zero), sb_splat(-SB_INFINITY), sb_splat(SB_NAN));
-    sb_attempt result = sb_log_attempt(sb_log_split_any(x), format);
     return sb_overrule(result, sb_not(sb_and(finite, positive)), sb_select(positive, x, special));
+}
+
+SB_INLINE sb_attempt sb_log_fast(sb_vf64 x, sb_format format)
+{
+    if (SB_RARELY(sb_any(sb_not(sb_log_ordinary_lanes(x)))))
+        return sb_log_overrule_special(sb_log_attempt(sb_log_split_any(x), format), x);
+    return sb_log_attempt(sb_log_split(x), format);
 }
 
 /* log(1 + u), for 1 + u between 0.7 and 1.42. The relative error is below 2^-250.
