@@ -83,7 +83,7 @@ SB_INLINE sb_attempt sb_test_scaled(sb_scaled_pair x, sb_vf64 error)
     return attempt;
 }
 
-/* The same for a result that may be subnormal, or overflow. x.y lies between 2^-64 and 2^64, and
+/* The same for a result that may be subnormal, or overflow. x.y lies between 2^-100 and 2^64, and
    |x.y.lo| < x.y.hi/2. `error` is positive, and allows for one more rounding of x.y.lo. */
 SB_INLINE sb_attempt sb_test_scaled_extreme(sb_scaled_pair x, sb_vf64 error)
 {

@@ -10,11 +10,17 @@
 /* A little less than ln2. */
 #define SB_EXP_BELOW_LN2 (0x1.62ep-1)
 
+/* A little more than ln2. */
+#define SB_EXP_ABOVE_LN2 (0x1.63p-1)
+
 /* Beyond this size, eˣ rounds to zero or overflows. */
 #define SB_EXP_LIMIT (0x1.75p+9)
 
 /* The largest low part that an argument may have. */
 #define SB_EXP_LO_LIMIT (0x1p-30)
+
+/* Every bound allows for adding this to the argument. */
+#define SB_EXP_NUDGE (0x1p-200)
 
 /* 256/ln2 */
 #define SB_EXP_STEPS_PER_UNIT (0x1.71547652b82fep+8)
@@ -91,6 +97,9 @@ SB_INLINE const double *sb_exp_poly(void)
 
 /* SB_EXP_LIMIT for the narrower formats. */
 #define SB_EXP_NARROW_LIMIT (0x1.b8p+6)
+
+/* A little less than that, over ln2. */
+#define SB_EXP_NARROW_BINADES 158
 
 /* 16/ln2 */
 #define SB_EXP_NARROW_STEPS_PER_UNIT (0x1.71547652b82fep+4)
