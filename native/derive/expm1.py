@@ -5,8 +5,9 @@ each, the error is taken at the largest |r|, and the bound's two terms at the sm
 """
 
 import functools
+import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -40,6 +41,14 @@ def _reduced() -> tuple[Bound, Bound]:
 def exp_above(x: Fraction) -> Fraction:
     """A short upper bound on eˣ, which keeps the fractions small."""
     return reals.above(reals.exp(x))
+
+
+def _by_twos(x: Bound, coefficients: Sequence[Fraction]) -> Bound:
+    """sb_horner_by_twos"""
+    first = b.horner(x, coefficients[:2])
+    if len(coefficients) <= 2:
+        return first
+    return b.fma(_by_twos(x, coefficients[2:]), b.rounded(x * x), first)
 
 
 R_HI, R_LO = _reduced()
@@ -77,7 +86,7 @@ class Cell:
         # r + r²/2 = (r_hi + r_hi²/2) + r_lo·(1 + r) − r_lo²/2
         linear = b.fma(r_lo, r, r_lo).off_by((r_lo.size + r_lo.error) ** 2 / 2)
         cube = b.rounded(b.rounded(r * r) * r)
-        lo = b.fma(cube, b.horner(r, _poly().coefficients), b.rounded(linear + lo))
+        lo = b.fma(cube, _by_twos(r, _poly().coefficients), b.rounded(linear + lo))
         return hi, lo.off_by(_poly().error * (r.size + r.error) ** 3)
 
     def joined_lo(self, t: Fraction, size: Fraction) -> Bound:
@@ -101,7 +110,7 @@ def cells(tiny: Fraction) -> Iterator[Cell]:
     edges = [RADIUS * Fraction(n, 64) for n in range(64, 15, -1)]
     while edges[-1] > tiny:
         edges.append(max(edges[-1] / 2, tiny))
-    for most, least in zip(edges, edges[1:], strict=False):
+    for most, least in itertools.pairwise(edges):
         yield Cell(least, most, central=True)
         yield Cell(least, most, central=False)
     yield Cell(ZERO, tiny, central=False)
@@ -171,15 +180,15 @@ def _narrow_poly() -> sollya.Fit:
 
 
 def single_errors() -> Iterator[tuple[Fraction, Fraction]]:
-    """The relative error of sb_expm1_single over ranges of x, each with the lowest x of its range."""
+    """The relative error of sb_expm1_single over each of some ranges, with the lowest x there."""
     poly = _narrow_poly()
 
     def product(t: Bound, r: Bound) -> Bound:
         q = (exp_above(r.size + r.error) - 1) * (t.size + t.error)
-        return (b.rounded(t * r) * b.horner(r, poly.coefficients)).off_by(poly.error * q)
+        return (b.rounded(t * r) * _by_twos(r, poly.coefficients)).off_by(poly.error * q)
 
     # For k = 0, t and r are exact, and the factors' relative errors add up.
-    p = b.horner(Bound(RADIUS), poly.coefficients)
+    p = _by_twos(Bound(RADIUS), poly.coefficients)
     yield (1 + poly.error) * (1 + p.error / (1 - RADIUS)) * (1 + U) ** 2 - 1, -RADIUS
 
     # In each range the error over the result is largest at the k nearest to zero.
@@ -199,7 +208,7 @@ def single_errors() -> Iterator[tuple[Fraction, Fraction]]:
 
 
 def _single(header: Header) -> None:
-    poly, error = _narrow_poly(), max(error for error, _ in single_errors())
+    poly, error = _narrow_poly(), max(error for error, _ in single_errors()) + 2 * exp_above(LOWEST)
     header.polynomial(
         "expm1_narrow_poly",
         poly.coefficients,

@@ -10,7 +10,7 @@ import exp
 import expm1
 import reals
 import reciprocal
-from bounds import Bound, U
+from bounds import U
 from expm1 import RADIUS, STEP, Cell, exp_above
 from header import Header, bits_of
 from reals import DOUBLE, LN2, power
@@ -47,7 +47,7 @@ def _tanh_scale(cell: Cell) -> Fraction:
 
 
 def _pair(header: Header) -> None:
-    b.require(TINY**2 / 2 < power(-DOUBLE - 1), "tiny x round to x, or to 1")
+    b.require(power(-DOUBLE - 1) > TINY**2 / 2, "tiny x round to x, or to 1")
     b.require(1025 < SINH_LIMIT / LN2 < 1026 - 2 * STEP, "the result overflows, and a does not")
     header.double("HYPERBOLIC_TINY", TINY, "Up to this size, the results round to x or to 1.")
     header.double("SINH_LIMIT", SINH_LIMIT, "From here on, sinh x and cosh x overflow.")
@@ -59,7 +59,7 @@ def _pair(header: Header) -> None:
     header.double(
         "SINH_ERROR",
         sinh,
-        f"For sb_expm1_error, over t; for cosh too. It gives {bits_of(sinh * RADIUS**2)}·t at most.",
+        f"For sb_expm1_error, over t, and for cosh too: {bits_of(sinh * RADIUS**2)}·t at most.",
     )
     header.double(
         "TANH_ERROR", tanh, f"For sb_expm1_error. It gives {bits_of(tanh * RADIUS**2)} at most."
@@ -72,18 +72,19 @@ def _rounded(error: Fraction, steps: int) -> Fraction:
 
 
 def _single(header: Header) -> None:
+    b.require(2 * TANH_LIMIT <= exp.NARROW_LIMIT, "sb_expm1_single takes 2x")
     ranges = list(expm1.single_errors())
     # For m ≥ 0, m + m/(m + 1) changes by no larger a share than m does.
     sinh = _rounded(max(error for error, lowest in ranges if lowest >= -RADIUS), 3)
     cosh = _rounded(exp.single()[1], 2)
     # m/(m + 2) changes by 2/(m + 2) of that share.
-    cut_off = 2 * reals.exp(-exp.NARROW_LIMIT)
+    cut_off = 4 * reals.exp(-2 * TANH_LIMIT)
     tanh = _rounded(max(e * 2 / (1 + reals.exp(lowest) - e) for e, lowest in ranges) + cut_off, 2)
     for name, error in (("sinh", sinh), ("cosh", cosh), ("tanh", tanh)):
         header.integer(
             f"{name.upper()}_NARROW_MARGIN",
             b.narrow_margin(error),
-            f"Covers the relative error of {name} in single doubles, {bits_of(error)}.",
+            f"Covers the relative error of sb_{name}_single, {bits_of(error)}.",
         )
 
 

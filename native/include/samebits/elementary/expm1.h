@@ -7,6 +7,17 @@
 #include "../tables/expm1.h"
 #include "exp.h"
 
+/* (c₀ + c₁x) + (c₂ + c₃x)·x² + …, which has half as long a chain of steps as sb_horner (Estrin). */
+SB_INLINE sb_vf64 sb_horner_by_twos(sb_vf64 x, const double *coefficients, int count)
+{
+    int last = (count - 1) & ~1;
+    sb_vf64 sum = sb_horner(x, coefficients + last, count - last);
+    SB_UNROLL
+    for (int i = last - 2; i >= 0; i -= 2)
+        sum = sb_fma(sum, x * x, sb_horner(x, coefficients + i, 2));
+    return sum;
+}
+
 /* t + t·q. Unlike that of sb_exp_pair, the error of q shrinks as `square` does, and t is exact, so
    that 1 can be taken off a result near to it. */
 typedef struct {
@@ -33,8 +44,8 @@ SB_INLINE sb_expm1_parts sb_expm1_split(sb_vf64 x, sb_u64 halvings)
     /* q = eʳ − 1 = (r_hi + r_hi²/2) + r_lo·(1 + r) + r³·P(r) */
     parts.q = sb_fma_pair(r_hi * 0.5, r_hi, r_hi);
     sb_vf64 small = sb_fma(r_lo, r, r_lo) + parts.q.lo;
-    parts.q.lo =
-        sb_fma(parts.square * r, sb_horner(r, sb_expm1_poly(), SB_EXPM1_POLY_TERMS), small);
+    sb_vf64 poly = sb_horner_by_twos(r, sb_expm1_poly(), SB_EXPM1_POLY_TERMS);
+    parts.q.lo = sb_fma(parts.square * r, poly, small);
     return parts;
 }
 
@@ -57,29 +68,15 @@ SB_INLINE sb_vf64 sb_expm1_single(sb_vf64 x)
 {
     /* t·eʳ − 1 = t·r·P(r) − (1 − t), in an order that keeps the sign of a zero. */
     sb_exp_reduced e = sb_exp_single_reduce(x, SB_EXP_NARROW_STEPS_PER_UNIT, SB_EXP_NARROW_STEP);
-    sb_vf64 poly = sb_horner(e.r, sb_expm1_narrow_poly(), SB_EXPM1_NARROW_POLY_TERMS);
+    sb_vf64 poly = sb_horner_by_twos(e.r, sb_expm1_narrow_poly(), SB_EXPM1_NARROW_POLY_TERMS);
     return sb_fma(e.t * e.r, poly, -(1.0 - e.t));
 }
 
-/* Lanes that are NaN, or no larger than `tiny`, for a function that gives back such an x. */
-SB_INLINE sb_mask sb_expm1_unchanged(sb_vf64 x, double tiny)
+/* For x from SB_EXPM1_LOWEST to SB_EXPM1_HIGHEST, and not tiny. */
+SB_INLINE sb_attempt sb_expm1_float64(sb_vf64 x)
 {
-    return sb_not(sb_less(sb_splat(tiny), sb_abs(x)));
-}
-
-SB_INLINE sb_attempt sb_expm1_fast(sb_vf64 x, sb_format format)
-{
-    if (format != SB_FLOAT64) {
-        sb_vf64 y = sb_expm1_single(sb_clamp(x, SB_EXP_NARROW_LIMIT));
-        sb_attempt attempt = sb_test_narrow(y, SB_EXPM1_NARROW_MARGIN, format);
-        return sb_overrule(attempt, sb_nan_lanes(x), sb_splat(SB_NAN));
-    }
-
-    sb_mask unchanged = sb_expm1_unchanged(x, SB_EXPM1_TINY);
-    sb_vf64 tame = sb_min(sb_max(x, sb_splat(SB_EXPM1_LOWEST)), sb_splat(SB_EXPM1_HIGHEST));
-
     /* y = (t − 1/2) + t·q is half of the result, so that only the last step can overflow. */
-    sb_expm1_parts parts = sb_expm1_split(sb_select(unchanged, sb_splat(0), tame), 1);
+    sb_expm1_parts parts = sb_expm1_split(x, 1);
     sb_pair base = sb_two_sum(parts.t, sb_splat(-0.5));
     sb_pair y = sb_expm1_join(base.hi, parts);
     y.lo = y.lo + base.lo;
@@ -87,7 +84,51 @@ SB_INLINE sb_attempt sb_expm1_fast(sb_vf64 x, sb_format format)
     sb_vf64 error = sb_expm1_error(parts, parts.t * SB_EXPM1_ERROR, sb_abs(y.hi));
     sb_attempt attempt = sb_test_pair(y, error);
     attempt.value = attempt.value + attempt.value;
-    return sb_overrule(attempt, unchanged, sb_canonical(x));
+    return attempt;
+}
+
+/* The argument of a function that is made from eˣ − 1. */
+typedef struct {
+    sb_vf64 tame;  /* the one to compute with: clamped, and zero in the lanes that are `known` */
+    sb_mask known; /* NaN, or in float64 so tiny that its powers may be subnormal */
+    bool unusual;  /* in some lane */
+} sb_expm1_argument;
+
+/* −lowest ≤ highest. The narrower formats saturate by SB_EXP_NARROW_LIMIT at the latest. */
+SB_INLINE sb_expm1_argument sb_expm1_classify(sb_vf64 x, double tiny, double lowest, double highest,
+                                              sb_format format)
+{
+    sb_vf64 size = sb_abs(x);
+    sb_vf64 bottom = sb_splat(lowest);
+    sb_vf64 top = sb_splat(highest);
+    if (format != SB_FLOAT64) {
+        bottom = sb_splat(lowest < -SB_EXP_NARROW_LIMIT ? -SB_EXP_NARROW_LIMIT : lowest);
+        top = sb_splat(highest > SB_EXP_NARROW_LIMIT ? SB_EXP_NARROW_LIMIT : highest);
+    }
+    sb_mask large = sb_not(sb_less(size, -bottom));
+    sb_mask known = format == SB_FLOAT64 ? sb_not(sb_less(sb_splat(tiny), size)) : sb_nan_lanes(x);
+
+    sb_expm1_argument argument = {x, known,
+                                  sb_any(format == SB_FLOAT64 ? sb_or(large, known) : large)};
+    if (SB_RARELY(argument.unusual))
+        argument.tame = sb_select(known, sb_splat(0), sb_min(sb_max(x, bottom), top));
+    return argument;
+}
+
+/* Gives `value` to the lanes that are known. It is NaN where the argument was. */
+SB_INLINE sb_attempt sb_expm1_settle(sb_attempt attempt, sb_expm1_argument x, sb_vf64 value)
+{
+    return SB_RARELY(x.unusual) ? sb_overrule(attempt, x.known, sb_canonical(value)) : attempt;
+}
+
+SB_INLINE sb_attempt sb_expm1_fast(sb_vf64 x, sb_format format)
+{
+    sb_expm1_argument a =
+        sb_expm1_classify(x, SB_EXPM1_TINY, SB_EXPM1_LOWEST, SB_EXPM1_HIGHEST, format);
+    sb_attempt attempt = format == SB_FLOAT64 ? sb_expm1_float64(a.tame)
+                                              : sb_test_narrow(sb_expm1_single(a.tame),
+                                                               SB_EXPM1_NARROW_MARGIN, format);
+    return sb_expm1_settle(attempt, a, x);
 }
 
 /* The relative error is below 2^-242. */

@@ -8,14 +8,13 @@
 #include "expm1.h"
 #include "reciprocal.h"
 
-/* The size of x, up to a limit, or zero in the lanes that need no approximation. */
-SB_INLINE sb_vf64 sb_hyperbolic_size(sb_vf64 x, sb_mask unchanged, double limit)
+SB_INLINE sb_expm1_argument sb_hyperbolic_classify(sb_vf64 x, double limit, sb_format format)
 {
-    return sb_select(unchanged, sb_splat(0), sb_min(sb_abs(x), sb_splat(limit)));
+    return sb_expm1_classify(x, SB_HYPERBOLIC_TINY, -limit, limit, format);
 }
 
-/* (eˣ + sign·e⁻ˣ)/4 for x ≥ 0. That is half of the result, so only the last step can overflow. */
-SB_INLINE sb_attempt sb_hyperbolic_half(sb_vf64 x, double sign)
+/* factor·(eˣ + sign·e⁻ˣ)/4 for x ≥ 0. The factor is ±2, and only that last step can overflow. */
+SB_INLINE sb_attempt sb_hyperbolic_float64(sb_vf64 x, double sign, sb_vf64 factor)
 {
     /* With a = eˣ/4, y = a + sign/(16a). */
     sb_expm1_parts parts = sb_expm1_split(x, 2);
@@ -26,23 +25,28 @@ SB_INLINE sb_attempt sb_hyperbolic_half(sb_vf64 x, double sign)
     sb_vf64 second = guess * (sb_splat(sign) * 0.0625);
     sb_pair y = sb_fast_two_sum(a.hi, second);
     y.lo = sb_fma(second, sb_reciprocal_shortfall(a, guess), y.lo + a.lo);
-    return sb_test_pair(y, sb_expm1_error(parts, parts.t * SB_SINH_ERROR, y.hi));
+
+    sb_attempt attempt = sb_test_pair(y, sb_expm1_error(parts, parts.t * SB_SINH_ERROR, y.hi));
+    attempt.value = attempt.value * factor;
+    return attempt;
+}
+
+SB_INLINE sb_vf64 sb_sinh_single(sb_vf64 x)
+{
+    /* With m = e^|x| − 1, sinh |x| = (m + m/(m + 1))/2. */
+    sb_vf64 m = sb_expm1_single(sb_abs(x));
+    sb_vf64 half = m * sb_flip_sign(sb_splat(0.5), sb_bits(x));
+    return half + half / (m + 1.0);
 }
 
 SB_INLINE sb_attempt sb_sinh_fast(sb_vf64 x, sb_format format)
 {
-    if (format != SB_FLOAT64) {
-        /* With m = e^|x| − 1, sinh x = ±m·(1 + 1/(m + 1))/2. */
-        sb_vf64 m = sb_expm1_single(sb_min(sb_abs(x), sb_splat(SB_EXP_NARROW_LIMIT)));
-        sb_vf64 half = sb_flip_sign(m * 0.5, sb_bits(x));
-        sb_attempt attempt = sb_test_narrow(half + half / (m + 1.0), SB_SINH_NARROW_MARGIN, format);
-        return sb_overrule(attempt, sb_nan_lanes(x), sb_splat(SB_NAN));
-    }
-
-    sb_mask unchanged = sb_expm1_unchanged(x, SB_HYPERBOLIC_TINY);
-    sb_attempt attempt = sb_hyperbolic_half(sb_hyperbolic_size(x, unchanged, SB_SINH_LIMIT), -1);
-    attempt.value = attempt.value * sb_flip_sign(sb_splat(2), sb_bits(x));
-    return sb_overrule(attempt, unchanged, sb_canonical(x));
+    sb_expm1_argument a = sb_hyperbolic_classify(x, SB_SINH_LIMIT, format);
+    sb_attempt attempt =
+        format == SB_FLOAT64
+            ? sb_hyperbolic_float64(sb_abs(a.tame), -1, sb_flip_sign(sb_splat(2), sb_bits(x)))
+            : sb_test_narrow(sb_sinh_single(a.tame), SB_SINH_NARROW_MARGIN, format);
+    return sb_expm1_settle(attempt, a, x);
 }
 
 /* The relative error is below 2^-241. */
@@ -56,19 +60,20 @@ SB_INLINE sb_wide sb_sinh_accurate(double x)
     return sb_wide_scale(twice, -1);
 }
 
+SB_INLINE sb_vf64 sb_cosh_single(sb_vf64 x)
+{
+    sb_vf64 e = sb_exp_single(x);
+    return sb_fma(e, sb_splat(0.5), 0.5 / e);
+}
+
 SB_INLINE sb_attempt sb_cosh_fast(sb_vf64 x, sb_format format)
 {
-    sb_attempt attempt;
-    if (format == SB_FLOAT64) {
-        sb_mask tiny = sb_expm1_unchanged(x, SB_HYPERBOLIC_TINY);
-        attempt = sb_hyperbolic_half(sb_hyperbolic_size(x, tiny, SB_SINH_LIMIT), 1);
-        attempt.value = attempt.value + attempt.value;
-        return sb_overrule(attempt, tiny,
-                           sb_select(sb_nan_lanes(x), sb_splat(SB_NAN), sb_splat(1)));
-    }
-    sb_vf64 e = sb_exp_single(sb_min(sb_abs(x), sb_splat(SB_EXP_NARROW_LIMIT)));
-    attempt = sb_test_narrow(sb_fma(e, sb_splat(0.5), 0.5 / e), SB_COSH_NARROW_MARGIN, format);
-    return sb_overrule(attempt, sb_nan_lanes(x), sb_splat(SB_NAN));
+    sb_expm1_argument a = sb_hyperbolic_classify(x, SB_SINH_LIMIT, format);
+    sb_attempt attempt =
+        format == SB_FLOAT64
+            ? sb_hyperbolic_float64(sb_abs(a.tame), 1, sb_splat(2))
+            : sb_test_narrow(sb_cosh_single(a.tame), SB_COSH_NARROW_MARGIN, format);
+    return sb_expm1_settle(attempt, a, sb_select(sb_nan_lanes(x), x, sb_splat(1)));
 }
 
 /* The relative error is below 2^-244. */
@@ -78,19 +83,10 @@ SB_INLINE sb_wide sb_cosh_accurate(double x)
     return sb_wide_scale(sb_wide_add(e, sb_wide_divide(sb_wide_one(), e)), -1);
 }
 
-SB_INLINE sb_attempt sb_tanh_fast(sb_vf64 x, sb_format format)
+SB_INLINE sb_attempt sb_tanh_float64(sb_vf64 x)
 {
-    if (format != SB_FLOAT64) {
-        /* With m = e²ˣ − 1, tanh x = m/(m + 2). */
-        sb_vf64 m = sb_expm1_single(sb_clamp(x + x, SB_EXP_NARROW_LIMIT));
-        sb_attempt attempt = sb_test_narrow(m / (m + 2.0), SB_TANH_NARROW_MARGIN, format);
-        return sb_overrule(attempt, sb_nan_lanes(x), sb_splat(SB_NAN));
-    }
-
-    /* With a = (e^2|x| + 1)/2, tanh |x| = 1 − 1/a. The pairs have bits to spare for what cancels.
-     */
-    sb_mask unchanged = sb_expm1_unchanged(x, SB_HYPERBOLIC_TINY);
-    sb_vf64 size = sb_hyperbolic_size(x, unchanged, SB_TANH_LIMIT);
+    /* With a = (e^|2x| + 1)/2, tanh |x| = 1 − 1/a. Pairs have bits to spare for what cancels. */
+    sb_vf64 size = sb_abs(x);
     sb_expm1_parts parts = sb_expm1_split(size + size, 1);
     sb_pair a = sb_expm1_join(parts.t + 0.5, parts);
     sb_vf64 guess = 1.0 / (a.hi + a.lo);
@@ -99,7 +95,23 @@ SB_INLINE sb_attempt sb_tanh_fast(sb_vf64 x, sb_format format)
 
     sb_attempt attempt = sb_test_pair(y, sb_expm1_error(parts, sb_splat(SB_TANH_ERROR), y.hi));
     attempt.value = sb_flip_sign(attempt.value, sb_bits(x));
-    return sb_overrule(attempt, unchanged, sb_canonical(x));
+    return attempt;
+}
+
+SB_INLINE sb_vf64 sb_tanh_single(sb_vf64 x)
+{
+    /* With m = e²ˣ − 1, tanh x = m/(m + 2). */
+    sb_vf64 m = sb_expm1_single(x + x);
+    return m / (m + 2.0);
+}
+
+SB_INLINE sb_attempt sb_tanh_fast(sb_vf64 x, sb_format format)
+{
+    sb_expm1_argument a = sb_hyperbolic_classify(x, SB_TANH_LIMIT, format);
+    sb_attempt attempt = format == SB_FLOAT64 ? sb_tanh_float64(a.tame)
+                                              : sb_test_narrow(sb_tanh_single(a.tame),
+                                                               SB_TANH_NARROW_MARGIN, format);
+    return sb_expm1_settle(attempt, a, x);
 }
 
 /* The relative error is below 2^-240. */

@@ -24,8 +24,8 @@ SB_INLINE sb_scaled_pair sb_sigmoid_pair(sb_vf64 x)
 
 SB_INLINE sb_attempt sb_sigmoid_fast(sb_vf64 x, sb_format format)
 {
-    /* The lower tail is that of eˣ. NaN passes through the minimum. */
-    x = sb_min(sb_splat(SB_SIGMOID_LIMIT), x);
+    /* The lower tail is that of eˣ. NaN passes through the clamp, written in this order. */
+    x = sb_min(sb_splat(SB_SIGMOID_LIMIT), sb_max(sb_splat(-SB_EXP_LIMIT), x));
     sb_exp_argument a = sb_exp_classify(x, SB_EXP_BELOW_LN2, SB_EXP_ABOVE_LN2, format);
     if (format != SB_FLOAT64) {
         sb_vf64 y = 1.0 / (1.0 + sb_exp_single(-a.tame));

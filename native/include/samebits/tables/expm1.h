@@ -64,8 +64,8 @@ SB_INLINE const double *sb_expm1_poly(void)
 /* The part of an error that is relative to the result. */
 #define SB_EXPM1_FLOOR (0x1p-72)
 
-/* The rest of the error, over t·r². It comes to 2^-68.6·t at most. */
-#define SB_EXPM1_ERROR (0x1.6p-58)
+/* The rest of the error, over t·r². It comes to 2^-68.5·t at most. */
+#define SB_EXPM1_ERROR (0x1.7p-58)
 
 /* eʳ − 1 = r·P(r), within a relative 2^-41.1. */
 #define SB_EXPM1_NARROW_POLY_TERMS 5

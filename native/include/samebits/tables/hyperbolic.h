@@ -16,19 +16,19 @@
 /* From here on, 1 − tanh x is lost in the error bound. */
 #define SB_TANH_LIMIT (0x1p+5)
 
-/* For sb_expm1_error, over t; for cosh too. It gives 2^-67.6·t at most. */
-#define SB_SINH_ERROR (0x1.6p-57)
+/* For sb_expm1_error, over t, and for cosh too: 2^-67.5·t at most. */
+#define SB_SINH_ERROR (0x1.7p-57)
 
-/* For sb_expm1_error. It gives 2^-69.7 at most. */
-#define SB_TANH_ERROR (0x1.4p-59)
+/* For sb_expm1_error. It gives 2^-69.6 at most. */
+#define SB_TANH_ERROR (0x1.6p-59)
 
-/* Covers the relative error of sinh in single doubles, 2^-41.0. */
+/* Covers the relative error of sb_sinh_single, 2^-41.0. */
 #define SB_SINH_NARROW_MARGIN 4096
 
-/* Covers the relative error of cosh in single doubles, 2^-46.5. */
+/* Covers the relative error of sb_cosh_single, 2^-46.5. */
 #define SB_COSH_NARROW_MARGIN 128
 
-/* Covers the relative error of tanh in single doubles, 2^-41.0. */
+/* Covers the relative error of sb_tanh_single, 2^-41.0. */
 #define SB_TANH_NARROW_MARGIN 4096
 
 #endif
