@@ -24,7 +24,7 @@ FINE_STEPS = 224  # the most for which the steps from −7 to 7 cover every cell
 FACTOR_BITS = 26  # two such factors have an exact product
 HI_UNIT = power(-42)  # of the high parts of logarithms
 MAX_EXPONENT = 1074
-SLACK = power(-40)  # covers the rounding of m·c₁ − 1 when the fine step is chosen
+SLACK = power(-40)  # covers the rounding of m·FINE_STEPS when the fine step is chosen
 ONE = Fraction(1)
 
 
@@ -188,6 +188,7 @@ def single_error() -> Fraction:
 
 def _pair(header: Header, coarse: list[Cell]) -> None:
     poly = _pair_poly()
+    b.require(FINE_STEPS % TABLE_ROWS == 0, "m·c₁ and m·c₁ − 1 give the same row")
     b.require_exact((MAX_EXPONENT + 1) * LN2, HI_UNIT, "base_hi")
     lo = pair_error().relative
     error = b.published(b.pair_test_error(lo.error, lo.size))

@@ -28,7 +28,7 @@ def derive() -> Header:
     small = b.rounded(shortfall(Bound(SMALL)))
     error = b.published(max(b.pair_test_error(lo.error, lo.size) for lo in (ordinary, small)))
 
-    # A float32 that is not tiny is a multiple of 2^-48, and so is a narrower number.
+    # A narrow x that is not tiny is a multiple of 2^-48. From 1 up, 1 + x is exact until HUGE.
     b.require_exact(Fraction(2), power(-48), "1 + x, for |x| < 1")
     narrow_error = log.single_error() + 2 * U / reals.log(HUGE)
 

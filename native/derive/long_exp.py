@@ -17,7 +17,7 @@ ERROR = power(-428)  # of sb_long_exp_excess, over its larger term
 
 
 def _check_error(terms: int) -> None:
-    # A step rounds its coefficient and truncates its product, and a < 1 magnifies nothing. The
+    # A step rounds its coefficient and truncates its product, and |x| < 1 magnifies nothing. The
     # series alternates, so the rest is below its first term, which is below a unit.
     series = (2 * terms + 1) * UNIT
     least = reals.exp(-1) / 2  # of either halved series

@@ -47,10 +47,11 @@ typedef struct {
 
 SB_INLINE sb_log_reduction sb_log_reduction_of(sb_log_argument x)
 {
-    /* Two factors of 26 bits, c = c₁·c₂, bring m near to 1. */
+    /* Two factors of 26 bits, c = c₁·c₂, bring m near to 1. The step is that of m·c₁ − 1, but for a
+       multiple of 16, which a lookup ignores. */
     sb_log_reduction reduced;
     sb_vf64 c1 = sb_lookup(sb_log_coarse_factors(), x.cell);
-    sb_vu64 step = sb_nearest_integer(sb_fma(x.m, c1, sb_splat(-1)), SB_LOG_FINE_STEPS).bits;
+    sb_vu64 step = sb_bits(sb_fma(x.m * SB_LOG_FINE_STEPS, c1, sb_splat(SB_INTEGER_OFFSET)));
     reduced.c = c1 * sb_lookup(sb_log_fine_factors(), step);
     sb_pair product = sb_two_product(x.m, reduced.c);
     reduced.r = product.hi - 1.0;

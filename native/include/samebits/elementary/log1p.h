@@ -17,8 +17,7 @@ SB_INLINE sb_mask sb_log1p_tiny_lanes(sb_vf64 x, sb_format format)
     return sb_less(sb_abs(x), sb_splat(sb_power_of_two(-sb_precision(format) - 1)));
 }
 
-/* Outside the tiny lanes, a double holds 1 + x exactly, unless x is so large that 1 hardly counts.
- */
+/* 1 + x is exact, unless x is tiny, or so large that 1 hardly counts. */
 SB_INLINE sb_attempt sb_log1p_narrow(sb_vf64 x, sb_format format)
 {
     sb_vf64 sum = x + 1.0;

@@ -14,7 +14,8 @@ typedef struct {
     int exponent;
 } sb_long;
 
-/* 0.words × 2^exponent, with its highest bit set. The highest word is not zero. */
+/* 0.words × 2^exponent, with its highest bit set. There are more words than it keeps, and the
+   highest is not zero. */
 SB_INLINE sb_long sb_long_normalise(const sb_u64 *words, int count, int exponent)
 {
     int zeros = 64 - sb_bit_length(words[count - 1]);
@@ -35,13 +36,17 @@ SB_INLINE void sb_long_scale(sb_u64 *product, const sb_u64 *a, sb_u64 factor)
     sb_words_scale(product, product, factor, SB_LONG_WORDS + 1);
 }
 
-/* Σ (−a)ⁿ/(n + first)!, for first = 0 or 1, by Horner's rule in fixed point. The coefficients are
-   halved to be fractions. a = 0.factor × 2^−zeros has just one word, which makes a step cheap. */
-SB_OUTLINE sb_long sb_long_series(sb_u64 factor, int zeros, int first)
+/* Σ xⁿ/(n + first)!, for a double with −1 < x < 0 and first = 0 or 1, by Horner's rule in fixed
+   point. The coefficients are halved to be fractions. */
+SB_OUTLINE sb_long sb_long_series(sb_wide x, int first)
 {
-    int last = SB_LONG_EXP_TERMS - 1;
-    if (zeros > 0)
-        last = (int)sb_lesser(last, first + SB_LONG_BITS / zeros);
+    /* |x| = 0.factor × 2^−zeros. A step is cheap as that is one word, and `zeros` is mostly 0. */
+    int spare = (int)sb_lesser(-x.exponent, 64 - sb_precision(SB_FLOAT64));
+    sb_u64 factor = sb_wide_top(x) >> spare;
+    int zeros = -x.exponent - spare;
+
+    /* Later powers of x are below the last place. */
+    sb_i64 last = sb_lesser(SB_LONG_EXP_TERMS - 1, first + SB_LONG_BITS / sb_imax(-x.exponent, 1));
 
     sb_long sum = {{0}, 1};
     for (sb_i64 n = last; n >= first; n--) {
@@ -59,18 +64,11 @@ SB_OUTLINE sb_long sb_long_series(sb_u64 factor, int zeros, int first)
     return sum;
 }
 
-/* The same for a = |x|, which is below 1 and has at most 53 bits. */
-SB_INLINE sb_long sb_long_series_at(sb_wide x, int first)
-{
-    int shift = (int)sb_lesser(-x.exponent, 64 - sb_precision(SB_FLOAT64));
-    return sb_long_series(sb_wide_top(x) >> shift, -x.exponent - shift, first);
-}
-
 /* eˣ for a double with −1024 < x < 0: halved until it is above −1, then squared back. */
 SB_INLINE sb_long sb_long_exp(sb_wide x)
 {
     int halvings = sb_imax(x.exponent, 0);
-    sb_long power = sb_long_series_at(sb_wide_scale(x, -halvings), 0);
+    sb_long power = sb_long_series(sb_wide_scale(x, -halvings), 0);
     for (int i = 0; i < halvings; i++) {
         sb_u64 square[2 * SB_LONG_WORDS];
         sb_words_multiply(square, power.words, power.words, SB_LONG_WORDS);
@@ -82,7 +80,7 @@ SB_INLINE sb_long sb_long_exp(sb_wide x)
 /* 1 − eˣ for a double with −1 < x < 0. */
 SB_INLINE sb_long sb_long_exp_deficit(sb_wide x)
 {
-    sb_long ratio = sb_long_series_at(x, 1);
+    sb_long ratio = sb_long_series(x, 1);
     sb_u64 product[SB_LONG_WORDS + 1];
     sb_long_scale(product, ratio.words, sb_wide_top(x));
     return sb_long_normalise(product, SB_LONG_WORDS + 1, ratio.exponent + x.exponent);
