@@ -80,6 +80,10 @@ class Format:
         result = math.inf if nearest > self.largest else float(nearest)
         return -result if exact < 0 else result
 
+    def narrow(self, x: float) -> float:
+        """`round`, for a double that may be a zero, an infinity or NaN."""
+        return self.round(Fraction(x)) if x and math.isfinite(x) else x
+
 
 def widen(array: NDArray[Any]) -> Values:
     with np.errstate(invalid="ignore"):

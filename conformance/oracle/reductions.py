@@ -58,11 +58,7 @@ def norm_2(x: Sequence[float], format: Format) -> float:
 def norm_max(x: Sequence[float], format: Format) -> float:
     if any(map(math.isnan, x)):
         return math.nan
-    return _narrow(max(map(abs, x), default=0.0), format)
-
-
-def _narrow(x: float, format: Format) -> float:
-    return format.round(Fraction(x)) if x and math.isfinite(x) else x
+    return format.narrow(max(map(abs, x), default=0.0))
 
 
 def _tree(terms: Sequence[float], working: Format) -> float:
@@ -82,7 +78,7 @@ def _working(inputs: Format, result: Format) -> Format:
 
 
 def fixed_sum(x: Sequence[float], format: Format, inputs: Format | None = None) -> float:
-    return _narrow(_tree(x, _working(inputs or format, format)), format)
+    return format.narrow(_tree(x, _working(inputs or format, format)))
 
 
 def fixed_dot(

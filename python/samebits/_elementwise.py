@@ -78,7 +78,7 @@ def apply(function: Function, inputs: tuple[Array, ...], out: Any, where: Any, d
     return operands.result(run(function, operands))
 
 
-def astype(x: Array, dtype: DTypeLike, /, out: Array | None = None, *, where: Array = True) -> Any:
+def astype(x: Array, /, dtype: DTypeLike, out: Array | None = None, *, where: Array = True) -> Any:
     """x in another format, rounded once. Integers too go straight to that format."""
     operands = Operands({"x": x}, out, where, "float64" if dtype is None else dtype)
     return operands.result(run(CONVERT, operands))

@@ -16,10 +16,8 @@ class Format(NamedTuple):
     @property
     def dtype(self) -> np.dtype[Any]:
         if self is BFLOAT16:
-            try:
-                import ml_dtypes
-            except ImportError:
-                raise ImportError("bfloat16 needs ml_dtypes: pip install ml_dtypes") from None
+            import ml_dtypes  # only now, to keep `import samebits` light
+
             return np.dtype(ml_dtypes.bfloat16)
         return np.dtype(self.name)
 

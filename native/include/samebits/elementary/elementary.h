@@ -2,11 +2,12 @@
 #ifndef SAMEBITS_ELEMENTARY_ELEMENTARY_H
 #define SAMEBITS_ELEMENTARY_ELEMENTARY_H
 
+#include "basic.h"
 #include "exp.h"
 #include "log.h"
 #include "sincos.h"
 #include "two_paths.h"
 
-SB_FUNCTIONS(SB_DEFINE_LANES)
+SB_TWO_PATH_FUNCTIONS(SB_DEFINE_LANES)
 
 #endif

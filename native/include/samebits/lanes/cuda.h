@@ -25,14 +25,14 @@ SB_INLINE sb_vf64 sb_fma(sb_vf64 a, sb_vf64 b, sb_vf64 c)
     return __fma_rn(a.value, b.value, c.value);
 }
 
-SB_INLINE float sb_add_f32(float a, float b)
+SB_INLINE float sb_plus_f32(float a, float b)
 {
     float sum;
     asm("add.rn.f32 %0, %1, %2;" : "=f"(sum) : "f"(a), "f"(b));
     return sum;
 }
 
-SB_INLINE float sb_multiply_f32(float a, float b)
+SB_INLINE float sb_times_f32(float a, float b)
 {
     float product;
     asm("mul.rn.f32 %0, %1, %2;" : "=f"(product) : "f"(a), "f"(b));

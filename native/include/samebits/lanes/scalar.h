@@ -17,8 +17,8 @@ SB_INLINE sb_vf64 sb_fma(sb_vf64 a, sb_vf64 b, sb_vf64 c) { return sb_soft_fma(a
 #endif
 
 SB_INLINE sb_vf64 sb_sqrt(sb_vf64 x) { return __builtin_sqrt(x); }
-SB_INLINE float sb_add_f32(float a, float b) { return a + b; }
-SB_INLINE float sb_multiply_f32(float a, float b) { return a * b; }
+SB_INLINE float sb_plus_f32(float a, float b) { return a + b; }
+SB_INLINE float sb_times_f32(float a, float b) { return a * b; }
 SB_INLINE double sb_widen_f32(float x) { return (double)x; }
 SB_INLINE float sb_narrow_f32(double x) { return (float)x; }
 #endif
@@ -121,14 +121,14 @@ SB_INLINE sb_vu64 sb_neighbour_sums_f32(sb_vu64 a, sb_vu64 b)
 {
     sb_vf32 x = sb_unpack_f32(a);
     sb_vf32 y = sb_unpack_f32(b);
-    return sb_pack_f32(sb_add_f32(x.first, x.second), sb_add_f32(y.first, y.second));
+    return sb_pack_f32(sb_plus_f32(x.first, x.second), sb_plus_f32(y.first, y.second));
 }
 
 SB_INLINE sb_vu64 sb_products_f32(sb_vu64 a, sb_vu64 b)
 {
     sb_vf32 x = sb_unpack_f32(a);
     sb_vf32 y = sb_unpack_f32(b);
-    return sb_pack_f32(sb_multiply_f32(x.first, y.first), sb_multiply_f32(x.second, y.second));
+    return sb_pack_f32(sb_times_f32(x.first, y.first), sb_times_f32(x.second, y.second));
 }
 
 #endif

@@ -41,7 +41,9 @@ enum {
 SB_OUTLINE void sb_add_parts(sb_accumulator *sum, sb_vf64 *parts, int count, double largest)
 {
     while (largest > 0) {
-        int unit = sb_imax(sb_exponent(largest) + 1 - SB_BIN_BITS, SB_LOWEST_EXPONENT);
+        sb_unpacked top = sb_unpack(largest);
+        int scale = top.exponent + sb_bit_length(top.significand);
+        int unit = sb_imax(scale - SB_BIN_BITS, SB_LOWEST_EXPONENT);
         sb_vf64 offset = sb_splat(sb_power_of_two(unit + SB_FRACTION_BITS)) * 1.5;
         sb_vu64 bins = sb_splat_bits(0) - sb_bits(offset) * (sb_u64)count;
         sb_vf64 left[2] = {sb_splat(0), sb_splat(0)};
@@ -63,7 +65,7 @@ SB_OUTLINE void sb_add_parts(sb_accumulator *sum, sb_vf64 *parts, int count, dou
     }
 }
 
-SB_OUTLINE void sb_add_lanes(sb_accumulator *sum, sb_reduction reduction, sb_vf64 a, sb_vf64 b)
+SB_OUTLINE void sb_add_each_lane(sb_accumulator *sum, sb_reduction reduction, sb_vf64 a, sb_vf64 b)
 {
     for (int lane = 0; lane < SB_LANES; lane++)
         sb_add_term(sum, reduction, sb_lane(a, lane), sb_lane(b, lane));
@@ -93,7 +95,7 @@ SB_INLINE void sb_add_block_exactly(sb_accumulator *sum, sb_block block)
         for (int i = start; i < end; i += SB_LANES) {
             sb_terms terms = sb_load_terms(block, i);
             if (SB_RARELY(sb_any(sb_cannot_cut(terms, two_parts)))) {
-                sb_add_lanes(sum, block.reduction, terms.a, terms.b);
+                sb_add_each_lane(sum, block.reduction, terms.a, terms.b);
                 terms.a = terms.b = terms.rounded = sb_splat(-0.0);
             }
             parts[count++] = terms.rounded;

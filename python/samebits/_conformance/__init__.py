@@ -1,0 +1,1 @@
+"""Runs the conformance vectors. docs/conformance.md describes their format, and the report's."""
