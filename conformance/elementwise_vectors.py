@@ -54,10 +54,12 @@ def _special_arguments(name: str, format: Format) -> list[Values]:
     return list(np.array(list(itertools.product(values, repeat=arity(name)))).T)
 
 
-def _hardest_arguments(name: str) -> list[Values]:
+def hardest_arguments(name: str) -> list[Values]:
     """Those of a long stream whose float64 results lie nearest to a midpoint."""
     seeds = range(100, 100 + arity(name))
-    columns = [Stream.between(s, _SEARCHED, FLOAT64, *_USUAL_EXPONENTS).values(FLOAT64) for s in seeds]
+    columns = [
+        Stream.between(s, _SEARCHED, FLOAT64, *_USUAL_EXPONENTS).values(FLOAT64) for s in seeds
+    ]
     wide = gmpy2.context(precision=2 * FLOAT64.precision)
 
     def distance(row: Sequence[float]) -> float:
@@ -80,7 +82,7 @@ def function_lines(name: str) -> Iterator[str]:
         yield f"[{name} {format.name} {format.name}]"
         chosen = [_special_arguments(name, format)]
         if format is FLOAT64:
-            chosen.append(_hardest_arguments(name))
+            chosen.append(hardest_arguments(name))
         for arguments in chosen:
             yield from _listed_lines(arguments, evaluate(*arguments), format, format)
         yield from _stream_lines(arity(name), evaluate, format, format)
@@ -89,7 +91,9 @@ def function_lines(name: str) -> Iterator[str]:
 def _around_midpoints(source: Format, target: Format) -> Values:
     tiny, step = Fraction(2) ** target.lowest_exponent, Fraction(2) ** -target.precision
     overflow = Fraction(2) ** (target.max_exponent + 1) * (1 - step / 2)
-    midpoints = [source.round(m) for m in (tiny / 2, 3 * tiny / 2, 1 + step, 1 + 3 * step, overflow)]
+    midpoints = [
+        source.round(m) for m in (tiny / 2, 3 * tiny / 2, 1 + step, 1 + 3 * step, overflow)
+    ]
     sizes = source.encode([m for m in midpoints if 0 < m < math.inf]).astype(np.int64)
     values = source.decode(np.concatenate([sizes - 1, sizes, sizes + 1]))
     return np.concatenate([values, -values])

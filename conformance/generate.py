@@ -24,7 +24,9 @@ SUITE = "1"
 WRITERS: dict[str, Callable[[], Iterator[str]]] = {
     **{name: functools.partial(elementwise_vectors.function_lines, name) for name in CATALOGUE},
     "astype": elementwise_vectors.astype_lines,
-    **{name: functools.partial(reduction_vectors.lines, name) for name in reduction_vectors.ORACLES},
+    **{
+        name: functools.partial(reduction_vectors.lines, name) for name in reduction_vectors.ORACLES
+    },
 }
 
 

@@ -12,7 +12,9 @@ _WORD = 1 << 64
 
 
 def listed(values: ArrayLike, format: Format) -> str:
-    return ",".join(f"{bits:0{format.width // 4}x}" for bits in format.encode(values).tolist()) or "-"
+    return (
+        ",".join(f"{bits:0{format.width // 4}x}" for bits in format.encode(values).tolist()) or "-"
+    )
 
 
 def splitmix64(seed: int) -> Iterator[int]:

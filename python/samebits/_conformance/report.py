@@ -25,7 +25,9 @@ def _cpu_runs(cases: list[vectors.Case], facts: dict[str, str]) -> Iterator[runn
         yield run
 
 
-def _gpu_runs(cases: list[vectors.Case], facts: dict[str, str], number: int) -> Iterator[runner.Run]:
+def _gpu_runs(
+    cases: list[vectors.Case], facts: dict[str, str], number: int
+) -> Iterator[runner.Run]:
     gpu = _cuda.open_device(number)
     facts |= gpu.facts()
     yield runner.run(gpu.name, cases, functools.partial(runner.obtain, device=gpu))
@@ -34,7 +36,9 @@ def _gpu_runs(cases: list[vectors.Case], facts: dict[str, str], number: int) -> 
 def _joint_digest(runs: list[runner.Run]) -> str:
     """Runs that disagree must not show the digest of one that is right."""
     digests = sorted({run.digest for run in runs})
-    return digests[0] if len(digests) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
+    return (
+        digests[0] if len(digests) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
+    )
 
 
 def conform(

@@ -45,9 +45,7 @@ def obtain(case: Case, device: Device) -> Bits:
         return bits
 
 
-def run(
-    configuration: str, cases: Iterable[Case], compute: Callable[[Case], Bits]
-) -> Run:
+def run(configuration: str, cases: Iterable[Case], compute: Callable[[Case], Bits]) -> Run:
     outcome, digest = Run(configuration), hashlib.sha256()
     for case in cases:
         bits = compute(case)

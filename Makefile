@@ -1,0 +1,66 @@
+# Every target sets up what it needs in .venv. Only Python 3.11+ and a C compiler must be there.
+
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install --quiet
+
+SOURCES := pyproject.toml CMakeLists.txt \
+	$(shell find native kernels python conformance/vectors -type f -not -name '*.pyc')
+C_FILES := $(shell find native kernels conformance tests benchmarks -type f \
+	\( -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.hpp' \) -not -path '*/tables/*')
+
+.PHONY: demo test lint benchmark exhaustive tables vectors environment
+
+demo: $(VENV)/package $(VENV)/group-demo
+	$(BIN)/python examples/demo.py
+	$(BIN)/samebits conform
+
+test: $(VENV)/package $(VENV)/group-test
+	$(BIN)/python -m pytest -n auto $(TESTS)
+
+benchmark: $(VENV)/package $(VENV)/group-benchmark
+	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE OPENBLAS_NUM_THREADS=1 \
+		$(BIN)/python -m benchmarks $(TABLES)
+
+exhaustive: $(VENV)/package $(VENV)/group-test
+	PYTHONPATH=. $(BIN)/python tests/every_input.py $(NAMES)
+
+tables: $(VENV)/group-test
+	$(BIN)/python native/derive/generate.py $(NAMES)
+
+vectors: $(VENV)/group-test
+	$(BIN)/python -m conformance.generate $(NAMES)
+
+TIDY := $(BIN)/clang-tidy --quiet
+TIDY_FLAGS := -std=c11 -Inative/include -Inative/cpu -DSB_COMPILER='""' -DSB_ISA_NAME='""' \
+	-DSB_LOOPS=sb_loops_scalar -DSB_HAVE_AVX2 -DFUNCTION=exp -DFLOAT_FUNCTION=expf -DARITY=1 \
+	-DSB_HEADER='<samebits/elementary/exp.h>' -DSB_NAME=exp -DSB_ARITY=1
+
+lint: $(VENV)/package $(VENV)/group-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
+	$(TIDY) $(filter %.c,$(C_FILES)) -- $(TIDY_FLAGS)
+	$(TIDY) native/cpu/loops.c -- $(TIDY_FLAGS) -DSB_TARGET_AVX2 -mavx2 -mfma
+	$(TIDY) native/cpu/loops.c -- $(TIDY_FLAGS) -DSB_TARGET_AVX512 -march=x86-64-v4
+
+environment: $(VENV)/ready
+
+$(VENV)/ready:
+	$(PYTHON) -m venv $(VENV)
+	$(PIP) 'pip>=25.1'
+	touch $@
+
+$(VENV)/group-%: pyproject.toml $(VENV)/ready
+	$(PIP) --group $*
+	touch $@
+
+# The tests run against the wheel, as a user would have it.
+$(VENV)/package: $(SOURCES) $(VENV)/ready
+	rm -rf build/wheel
+	$(BIN)/python -m pip wheel --quiet --no-deps --wheel-dir build/wheel .
+	$(PIP) --force-reinstall --no-deps build/wheel/*.whl
+	$(PIP) build/wheel/*.whl
+	touch $@

@@ -1,0 +1,1 @@
+"""Times samebits beside other libraries, in one run, and prints ratios."""

@@ -1,0 +1,38 @@
+"""make benchmark [TABLES="functions reductions"]"""
+
+import argparse
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+import samebits as sb
+
+from . import functions, reductions
+
+TABLES = {
+    "functions": functions.ordinary_rows,
+    "special": functions.special_rows,
+    "reductions": reductions.rows,
+}
+WIDTH = 160
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("tables", nargs="*", metavar="|".join(TABLES))
+    chosen = parser.parse_args().tables or list(TABLES)
+    if unknown := set(chosen) - set(TABLES):
+        parser.error(f"no such table: {', '.join(unknown)}")
+
+    sb.set_num_threads(1)
+    sb.show_config()
+    for name in chosen:
+        heading, *rows = TABLES[name]()
+        table = Table(*heading, box=box.MARKDOWN)
+        for row in rows:
+            table.add_row(*row)
+        Console(width=WIDTH).print(table)
+
+
+main()

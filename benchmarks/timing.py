@@ -1,0 +1,14 @@
+"""Times calls in turn, so that a busy moment slows them alike."""
+
+import timeit
+from collections.abc import Callable, Sequence
+
+ROUNDS = 15
+ROUND_SECONDS = 0.002
+
+
+def best_seconds(calls: Sequence[Callable[[], object]], rounds: int = ROUNDS) -> list[float]:
+    timers = [timeit.Timer(call) for call in calls]
+    counts = [max(int(ROUND_SECONDS / min(timer.repeat(2, 1))), 1) for timer in timers]
+    times = [[t.timeit(n) / n for t, n in zip(timers, counts, strict=True)] for _ in range(rounds)]
+    return [min(column) for column in zip(*times, strict=True)]

@@ -1,0 +1,117 @@
+"""The CUDA back end, on a GPU if there is one, and on a stand-in that runs its kernels on the host."""
+
+import functools
+import json
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import samebits as sb
+import strategies
+from conformance.formats import FLOAT32, FLOAT64
+from conformance.oracle import functions
+from conformance.reduction_vectors import ORACLES, PAIRED
+from samebits import _cli, _cuda, _kernel_cache
+from samebits._conformance.runner import OPERATIONS
+from stand_in import cupy as stand_in
+from support import assert_bits, require_tools, terms_of
+
+pytestmark = pytest.mark.xdist_group("cuda")
+
+
+@pytest.fixture(scope="module")
+def host_binaries(tmp_path_factory):
+    return functools.partial(stand_in.host_binary, tmp_path_factory.mktemp("kernels"))
+
+
+@pytest.fixture
+def fake(monkeypatch, host_binaries):
+    require_tools("c++")
+    pytest.importorskip("cuda.bindings.nvrtc")
+    monkeypatch.setitem(sys.modules, "cupy", stand_in)
+    monkeypatch.setattr(_kernel_cache, "binary", host_binaries)
+    monkeypatch.setattr(_cuda, "_gpu", functools.cache(_cuda.Gpu))
+    return stand_in
+
+
+@pytest.fixture(params=["stand-in", pytest.param("device", marks=pytest.mark.gpu)])
+def cupy(request):
+    if request.param == "stand-in":
+        return request.getfixturevalue("fake")
+    try:
+        return _cuda.open_device(0).xp
+    except _cuda.UnavailableError as error:
+        pytest.skip(f"no GPU: {type(error.__cause__).__name__}")
+
+
+def test_conformance(cupy, tmp_path):
+    path = tmp_path / "report.json"
+    assert _cli.main(["conform", "--device", "cuda", "--json", str(path)]) == 0
+    assert json.loads(path.read_text())["device"] == "cuda:0"
+
+
+@pytest.mark.parametrize("name", ORACLES)
+@settings(max_examples=60)
+@given(format=strategies.formats, data=st.data())
+def test_hard_terms(cupy, name, format, data):
+    arguments = data.draw(strategies.term_pairs(format))[: 1 + (name in PAIRED)]
+    obtained = OPERATIONS[name](*(cupy.asarray(format.array(a)) for a in arguments))
+    assert_bits(obtained.get(), ORACLES[name](*map(terms_of, arguments), format), format)
+
+
+@pytest.mark.parametrize(("blocks", "threads"), [(1, 32), (3, 96), (1 << 13, 128)])
+@pytest.mark.parametrize("shape", [(5000, 3), (5, 3000), (0, 4), (4, 0)])
+def test_launch_shapes_axes_and_masks(cupy, monkeypatch, blocks, threads, shape):
+    monkeypatch.setattr(_cuda, "MOST_BLOCKS", blocks)
+    monkeypatch.setattr(_cuda, "BLOCK_THREADS", threads)
+    rng = np.random.default_rng(0)
+    x, where = FLOAT32.array(rng.normal(size=shape)), rng.random(shape) < 0.7
+    where[:1] = False
+    on_device = cupy.asarray(x.T.copy()).transpose()
+
+    for name in ("sum", "fixed-sum"):
+        rows = [
+            terms_of(np.where(w, row, -0.0)) if w.any() else []
+            for row, w in zip(x, where, strict=True)
+        ]
+        obtained = OPERATIONS[name](on_device, axis=1, where=cupy.asarray(where))
+        assert_bits(obtained.get(), [ORACLES[name](row, FLOAT32) for row in rows], FLOAT32)
+
+    sines = functions.rounded("sin", FLOAT64, x.ravel().astype(float)).reshape(shape)
+    obtained = sb.sin(on_device, where=cupy.asarray(where), dtype=float)
+    assert_bits(obtained.get(), np.where(where, sines, 0), FLOAT64)
+
+
+def test_scalars_integers_and_overlap(cupy):
+    x = cupy.asarray(np.arange(1000, dtype=np.int16))
+    y = sb.fma(x, 2, np.float32(0.5))
+    assert isinstance(y, cupy.ndarray)
+    sb.add(y[:-1], 1, out=y[1:])
+    assert y.get().tolist() == [0.5, *(2 * n + 1.5 for n in range(999))]
+    rows = y[:4].reshape((2, 2))
+    sb.sum(rows, axis=1, out=rows[1])
+    assert rows.get().tolist() == [[0.5, 1.5], [2, 9]]
+
+
+def test_bit_tools(cupy):
+    x = np.array([0, 1e-45, np.nan], np.float32)
+    assert sb.fingerprint(cupy.asarray(x)) == sb.fingerprint(x)
+    assert sb.ulp_distance(cupy.asarray(x), -0.0).get().tolist() == [1, 2, 2**64 - 1]
+
+
+def test_host_and_device_do_not_mix(cupy):
+    with pytest.raises(ValueError, match="a is on cuda:0, b is on cpu"):
+        sb.dot(cupy.asarray(np.ones(2)), np.ones(2))
+
+
+def test_work_goes_to_the_arrays_device(fake):
+    with fake.cuda.Device(1):
+        x = fake.asarray(np.ones(1000))
+    fake.launches.clear()
+    assert sb.sum(sb.add(x, 1)).device.id == 1
+    assert {device for _, device in fake.launches} == {1}
+    with pytest.raises(ValueError, match="x1 is on cuda:1, x2 is on cuda:0"):
+        sb.add(x, fake.asarray(np.ones(1000)))

@@ -1,0 +1,93 @@
+"""Python threads, fork, settings, and what importing costs."""
+
+import os
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import samebits as sb
+from samebits import _cpu
+from support import run_python
+
+
+def test_many_python_threads():
+    def work(seed):
+        x = np.random.default_rng(seed).integers(0, 1000, 1_200_000)
+        roots = sb.sqrt((x * x).astype(float))
+        return sb.sum(roots) == sb.sum(roots, method="fixed") == x.sum()
+
+    with _cpu.configured(_cpu.current_isa(), 3), ThreadPoolExecutor(8) as pool:
+        assert all(pool.map(work, range(24)))
+
+
+def test_the_gil_is_released():
+    """With switching off, this thread runs before the other ends only if that gives up the GIL."""
+    x, out = np.broadcast_to(0.0, 1 << 24), np.zeros(1 << 24, np.float64)
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)
+    try:
+        seen = set()
+        with _cpu.configured("scalar", 1):
+            worker = threading.Thread(target=sb.exp, args=(x, out))
+            worker.start()
+            while worker.is_alive():
+                seen.add((out[0], out[-1]))
+                worker.join(0.0005)
+    finally:
+        sys.setswitchinterval(interval)
+    assert (1, 0) in seen
+
+
+def test_fork_while_threads_are_at_work():
+    code = """if True:
+        import os, threading, numpy as np, samebits as sb
+        sb.set_num_threads(4)
+        x = np.ones(3_000_000)
+        def spin():
+            while True:
+                sb.sum(x)
+        sb.sum(x)
+        threading.Thread(target=spin, daemon=True).start()
+        for _ in range(10):
+            child = os.fork()
+            if not child:
+                os._exit(int(sb.sum(sb.sqrt(x)) != len(x)))
+            print(os.waitpid(child, 0)[1], flush=True)
+        os._exit(0)"""
+    assert run_python(code).stdout.split() == ["0"] * 10
+
+
+def test_setting_the_number_of_threads():
+    code = "import samebits as sb; print(sb.get_num_threads()); sb.set_num_threads(5); print(sb.get_num_threads())"
+    assert run_python(code, SAMEBITS_NUM_THREADS="3").stdout.split() == ["3", "5"]
+    if hasattr(os, "sched_setaffinity"):
+        pin = "import os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]); "
+        assert run_python(pin + code, SAMEBITS_NUM_THREADS="").stdout.split() == ["1", "5"]
+
+
+@pytest.mark.parametrize("name", _cpu.available_isas())
+def test_choosing_an_instruction_set(name):
+    output = run_python("import samebits; samebits.show_config()", SAMEBITS_ISA=name).stdout
+    assert ["isa", name] in [line.split() for line in output.splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("variable", "value"),
+    [
+        ("SAMEBITS_ISA", "avx2" if "neon" in _cpu.available_isas() else "neon"),
+        ("SAMEBITS_ISA", "fast"),
+        ("SAMEBITS_NUM_THREADS", "0"),
+        ("SAMEBITS_NUM_THREADS", "many"),
+    ],
+)
+def test_a_bad_setting_is_named(variable, value):
+    result = run_python("import samebits; samebits.exp(1.0)", check=False, **{variable: value})
+    assert f"RuntimeError: {variable} is {value!r}" in result.stderr
+
+
+def test_importing_is_light():
+    loaded = run_python("import sys, samebits; print(*sys.modules)").stdout.split()
+    assert not {"cupy", "cuda", "torch", "ml_dtypes", "gmpy2", "_cffi_backend"} & set(loaded)

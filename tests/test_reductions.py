@@ -1,0 +1,173 @@
+"""Reductions against exact arithmetic."""
+
+import itertools
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra import numpy as st_numpy
+
+import samebits as sb
+import strategies
+from conformance.formats import FLOAT32, FLOAT64, FORMATS, widen
+from conformance.reduction_vectors import ORACLES, PAIRED
+from samebits._conformance.runner import OPERATIONS
+from support import LAYOUTS, assert_bits, each_isa, terms_of
+
+
+def check(name, x, y, source, target):
+    arguments = (x, y) if name in PAIRED else (x,)
+    extra = (source,) if name.startswith("fixed") else ()
+    expected = ORACLES[name](*map(terms_of, arguments), target, *extra)
+    for _ in each_isa():
+        obtained = OPERATIONS[name](*map(source.array, arguments), dtype=target.dtype)
+        assert_bits(obtained, expected, target)
+
+
+@pytest.mark.parametrize("name", ORACLES)
+@settings(max_examples=150)
+@given(data=st.data())
+def test_hard_terms(name, format, data):
+    target = data.draw(st.sampled_from([format] * 3 + list(FORMATS)))
+    check(name, *data.draw(strategies.term_pairs(format)), format, target)
+
+
+@pytest.mark.parametrize("name", ORACLES)
+def test_every_short_length_and_the_edges_of_blocks(name):
+    x, y = np.random.default_rng(0).normal(size=(2, 6200))
+    for n in [*range(140), 255, 256, 257, 511, 512, 513, 1025, 2047, 2048, 2049, 4097, 6200]:
+        for format in (FLOAT64, FLOAT32):
+            check(name, format.near(x[:n]), format.near(y[:n]), format, format)
+
+
+@pytest.mark.parametrize("wide", [FLOAT64, FLOAT32], ids=str)
+@pytest.mark.parametrize("name", ["sum", "dot"])
+@pytest.mark.parametrize("hair", [0, 1, -1])
+def test_a_tie_under_many_lossy_blocks_takes_a_second_pass(name, wide, hair):
+    rng = np.random.default_rng(0)
+    bulk = wide.near(np.ldexp(rng.normal(size=20_000), rng.integers(-70, 0, 20_000)))
+    factors = wide.near(rng.normal(size=20_000))
+    x = np.concatenate([bulk, -bulk, [1, 2.0**-wide.precision, hair * 2.0**-140]])
+    y = np.concatenate([factors, factors, [1, 1, 1]])
+    order = rng.permutation(len(x))
+    check(name, x[order], y[order], wide, wide)
+
+
+@pytest.mark.parametrize("wide", [FLOAT64, FLOAT32], ids=str)
+def test_losses_that_all_fall_one_way(wide):
+    """Near the worst case for the first tier's bound. The answer is what the losses add up to."""
+    for gap in range(10, 100, 3):
+        small = math.ldexp(2 - 2.0 ** (1 - wide.precision), -gap)
+        block = np.concatenate([np.full(1024, 1.75), np.full(1024, small)])
+        x = np.concatenate([np.tile(block, 4), np.full(4096, -1.75)])
+        for name in ("sum", "dot"):
+            check(name, x, np.ones_like(x), wide, wide)
+
+
+def test_norms_that_are_exact_or_tied(format):
+    """m² + n² is the hypotenuse of m² − n² and 2mn; one with a bit too many is a tie."""
+    ties = 0
+    start = math.isqrt(2 ** (format.precision - 1)) + 2
+    for m, n in itertools.product(range(start, start + 4), range(start - 8, start)):
+        ties += (m * m + n * n).bit_length() == format.precision + 1 and (m + n) % 2
+        for hair in (0, 2.0**format.lowest_exponent):
+            x = np.array([m * m - n * n, 2 * m * n, hair], float)
+            check("norm-2", x, x, format, format)
+    assert ties
+
+
+@settings(max_examples=300)
+@given(data=st.data())
+def test_axes_masks_and_layouts(data):
+    format = data.draw(strategies.formats)
+    shape = data.draw(st_numpy.array_shapes(min_dims=1, max_dims=4, min_side=0, max_side=6))
+    rng = np.random.default_rng(data.draw(st.integers(0, 1000)))
+    x = LAYOUTS[data.draw(st.sampled_from([*LAYOUTS][:-1]))](format.array(rng.normal(size=shape)))
+    axes = data.draw(st_numpy.valid_tuple_axes(len(shape)))
+    mask_shape = [data.draw(st.sampled_from([n, 1])) for n in shape]
+    where = data.draw(st.sampled_from([True, rng.random(mask_shape) < 0.6]))
+    keepdims, name = (
+        data.draw(st.booleans()),
+        data.draw(st.sampled_from(["sum", "fixed-sum", "norm-2"])),
+    )
+
+    reduced = sorted(axis % len(shape) for axis in axes)
+    last = range(-len(reduced), 0)
+    terms, kept = (np.moveaxis(a, reduced, last) for a in (widen(x), np.broadcast_to(where, shape)))
+    expected = np.empty(terms.shape[: len(shape) - len(reduced)])
+    for index in np.ndindex(expected.shape):
+        row = terms_of(np.where(kept[index], terms[index], -0.0)) if kept[index].any() else []
+        expected[index] = ORACLES[name](row, format)
+    expected = expected.reshape(np.zeros(shape).sum(axes, keepdims=keepdims).shape)
+    assert_bits(OPERATIONS[name](x, axis=axes, keepdims=keepdims, where=where), expected, format)
+
+
+@pytest.mark.parametrize(
+    ("a", "b"),
+    [
+        ((), ()),
+        ((3,), ()),
+        ((), (2, 3)),
+        ((3,), (3,)),
+        ((2, 3), (3,)),
+        ((3,), (3, 4)),
+        ((2, 3), (3, 4)),
+        ((2, 5, 3), (4, 3, 6)),
+        ((2, 0), (0, 3)),
+        ((0, 3), (3, 2)),
+    ],
+)
+def test_dot_has_numpys_shapes(a, b):
+    rng = np.random.default_rng(0)
+    x, y = rng.integers(1, 100, a), rng.integers(1, 100, b)
+    assert_bits(sb.dot(x, y), np.dot(x, y), FLOAT64)
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "axis"),
+    [
+        ((3,), (3,), -1),
+        ((4, 1, 3), (5, 3), -1),
+        ((3, 4), (3,), 0),
+        ((3, 2, 4), (3, 4), 0),
+        ((2, 3, 4), (3, 1), -2),
+    ],
+)
+@pytest.mark.parametrize("method", ["exact", "fixed"])
+@pytest.mark.parametrize("keepdims", [False, True])
+def test_vecdot_has_numpys_shapes(a, b, axis, method, keepdims):
+    rng = np.random.default_rng(0)
+    x, y = rng.integers(1, 100, a), rng.integers(1, 100, b)
+    obtained = sb.vecdot(x, y, axis=axis, method=method, keepdims=keepdims)
+    assert_bits(obtained, np.vecdot(x, y, axis=axis, keepdims=keepdims), FLOAT64)
+
+
+@pytest.mark.parametrize("method", ["exact", "fixed"])
+def test_where_hides_special_terms(method):
+    x, where = np.array([np.nan, -0.0, np.inf]), np.array([False, True, False])
+    assert_bits(sb.sum(x, where=where, method=method), -0.0, FLOAT64)
+    assert_bits(sb.sum(x, where=False, method=method), 0.0, FLOAT64)
+    assert_bits(sb.vecdot(x, [np.inf, 2, np.nan], where=where, method=method), -0.0, FLOAT64)
+
+
+def test_integers_are_rounded_to_float64_first():
+    assert_bits(sb.sum(np.array([2**53 + 1, 1, 1])), 2.0**53 + 2, FLOAT64)
+    assert_bits(sb.sum(np.array([2**24 + 1, 1]), dtype=np.float32), 2.0**24 + 2, FLOAT32)
+    assert_bits(sb.sum([True, True, False]), 2.0, FLOAT64)
+
+
+def test_out_names_the_format_and_may_overlap():
+    x = np.array([[1, 2.0**-24, 2.0**-60], [4, 5, 6], [7, 8, 9]])
+    out = np.empty(3, ">f4")
+    assert sb.sum(x, axis=1, out=out) is out
+    assert out.tolist() == [1 + 2.0**-23, 15, 24]
+    sb.sum(x, axis=1, out=x[2])
+    assert x[2].tolist() == [1 + 2.0**-24, 15, 24]
+
+
+def test_matrix_norms():
+    x = np.array([[1.0, 2.0], [2.0, 4.0]])
+    assert sb.norm(x) == sb.norm(x, "fro") == sb.norm(x[None], axis=(2, 1))[0] == 5
+    assert sb.norm(x, 1, axis=0).tolist() == [3, 6]
