@@ -20,7 +20,7 @@
 #define SB_EXP_LO_LIMIT (0x1p-30)
 
 /* Every bound allows for adding this to the argument. */
-#define SB_EXP_NUDGE (0x1p-200)
+#define SB_EXP_NUDGE (0x1p-100)
 
 /* 256/ln2 */
 #define SB_EXP_STEPS_PER_UNIT (0x1.71547652b82fep+8)
