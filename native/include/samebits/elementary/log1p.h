@@ -29,24 +29,33 @@ SB_INLINE sb_attempt sb_log1p_narrow(sb_vf64 x, sb_format format)
     return result;
 }
 
+/* For any finite x > −1. If x is huge, the terms of 1 + x change places, and shrink into the
+   logarithm's range. */
+SB_INLINE sb_pair sb_log1p_any_size(sb_vf64 x)
+{
+    sb_mask huge = sb_not(sb_less(x, sb_splat(SB_LOG1P_HUGE)));
+    if (!sb_any(huge))
+        return sb_log_of_pair(sb_fast_two_sum(sb_splat(1), x));
+
+    sb_vf64 shrink = sb_splat(sb_power_of_two(-SB_LOG1P_SHRINK_BITS));
+    sb_pair sum =
+        sb_select_pair(huge, sb_make_pair(x * shrink, shrink), sb_fast_two_sum(sb_splat(1), x));
+    return sb_log_of_scaled_pair(sum, sb_select(huge, sb_splat(SB_LOG1P_SHRINK_BITS), sb_splat(0)));
+}
+
 /* Any float64 x. */
 SB_INLINE sb_attempt sb_log1p_extreme(sb_vf64 x)
 {
-    sb_vf64 zero = sb_splat(0);
-    sb_vf64 one = sb_splat(1);
     sb_mask tiny = sb_log1p_tiny_lanes(x, SB_FLOAT64);
-    sb_vf64 u = sb_select(tiny, zero, x);
+    sb_vf64 sum = x + 1.0;
+    sb_vf64 u = sb_select(sb_and(sb_log_ordinary_lanes(sum), sb_not(tiny)), x, sb_splat(0));
 
-    /* For a huge u the terms of 1 + u change places, and shrink into the logarithm's range. */
-    sb_mask huge = sb_not(sb_less(u, sb_splat(SB_LOG1P_HUGE)));
-    sb_vf64 shrink = sb_splat(sb_power_of_two(-SB_LOG1P_SHRINK_BITS));
-    sb_pair sum = sb_select_pair(huge, sb_make_pair(u * shrink, shrink), sb_fast_two_sum(one, u));
-    sb_pair y = sb_log_of_scaled_pair(sum, sb_select(huge, sb_splat(SB_LOG1P_SHRINK_BITS), zero));
-
+    sb_pair y = sb_make_pair(u, u * sb_log1p_shortfall(u));
     sb_mask small = sb_less(sb_abs(u), sb_splat(SB_LOG1P_SMALL));
-    y = sb_select_pair(small, sb_make_pair(u, u * sb_log1p_shortfall(u)), y);
+    if (sb_any(sb_not(small)))
+        y = sb_select_pair(small, y, sb_log1p_any_size(u));
     sb_attempt result = sb_test_pair(y, y.hi * SB_LOG1P_ERROR);
-    return sb_log_overrule_special(sb_overrule(result, tiny, x), x + 1.0);
+    return sb_log_overrule_special(sb_overrule(result, tiny, x), sum);
 }
 
 SB_INLINE sb_attempt sb_log1p_fast(sb_vf64 x, sb_format format)
