@@ -30,10 +30,11 @@ add_subdirectory(native)
 
 if(SKBUILD)
   find_package(Python REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
+  file(GLOB cpu_headers CONFIGURE_DEPENDS native/cpu/*.h)
   add_custom_command(
     OUTPUT _core.c
     COMMAND Python::Interpreter "${PROJECT_SOURCE_DIR}/native/cpu/emit_cffi.py" _core.c
-    DEPENDS native/cpu/emit_cffi.py native/cpu/private.h)
+    DEPENDS native/cpu/emit_cffi.py ${cpu_headers})
   python_add_library(_core MODULE WITH_SOABI USE_SABI 3.11 "${PROJECT_BINARY_DIR}/_core.c")
   target_include_directories(_core PRIVATE native/cpu)
   target_link_libraries(_core PRIVATE samebits)

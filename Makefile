@@ -33,8 +33,8 @@ vectors: $(VENV)/group-test
 	$(BIN)/python -m conformance.generate $(NAMES)
 
 TIDY := $(BIN)/clang-tidy --quiet
-TIDY_FLAGS := -std=c11 -Inative/include -Inative/cpu -DSB_COMPILER='""' -DSB_ISA_NAME='""' \
-	-DSB_LOOPS=sb_loops_scalar -DSB_HAVE_AVX2 -DFUNCTION=exp -DFLOAT_FUNCTION=expf -DARITY=1 \
+TIDY_FLAGS := -std=c11 -Inative/include -Inative/cpu -DSB_COMPILER='""' -DSB_HAVE_AVX2 \
+	-DFUNCTION=exp -DFLOAT_FUNCTION=expf -DARITY=1 \
 	-DSB_HEADER='<samebits/elementary/exp.h>' -DSB_NAME=exp -DSB_ARITY=1
 
 lint: $(VENV)/package $(VENV)/group-lint
@@ -43,8 +43,8 @@ lint: $(VENV)/package $(VENV)/group-lint
 	$(BIN)/mypy
 	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
 	$(TIDY) $(filter %.c,$(C_FILES)) -- $(TIDY_FLAGS)
-	$(TIDY) native/cpu/loops.c -- $(TIDY_FLAGS) -DSB_TARGET_AVX2 -mavx2 -mfma
-	$(TIDY) native/cpu/loops.c -- $(TIDY_FLAGS) -DSB_TARGET_AVX512 -march=x86-64-v4
+	$(TIDY) native/cpu/isa/*.c -- $(TIDY_FLAGS) -DSB_TARGET_AVX2 -mavx2 -mfma
+	$(TIDY) native/cpu/isa/*.c -- $(TIDY_FLAGS) -DSB_TARGET_AVX512 -march=x86-64-v4
 
 environment: $(VENV)/ready
 

@@ -2,7 +2,7 @@
 
     python -m conformance.float64_sample [NAME …]
 
-MPFR takes far longer than the library, so the digests are kept in build/, under those of the inputs.
+MPFR takes far longer than the library, so the digests are kept in build/.
 """
 
 import hashlib

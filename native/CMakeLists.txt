@@ -5,7 +5,10 @@ if(SAMEBITS_WERROR)
   add_compile_options(-Werror)
 endif()
 
-add_library(samebits cpu/api.c cpu/dispatch.c cpu/map.c cpu/reduce.c cpu/staging.c cpu/threads.c)
+file(GLOB drivers CONFIGURE_DEPENDS cpu/*.c)
+file(GLOB loops CONFIGURE_DEPENDS cpu/isa/*.c)
+
+add_library(samebits ${drivers})
 target_include_directories(samebits PUBLIC include)
 target_link_libraries(samebits PRIVATE Threads::Threads m)
 set_source_files_properties(cpu/dispatch.c PROPERTIES COMPILE_DEFINITIONS
@@ -14,10 +17,9 @@ set_source_files_properties(cpu/dispatch.c PROPERTIES COMPILE_DEFINITIONS
 # Compiles the array loops for one instruction set. The other arguments are its compiler options.
 function(add_isa isa)
   string(TOUPPER ${isa} ISA)
-  add_library(loops_${isa} OBJECT cpu/loops.c)
+  add_library(loops_${isa} OBJECT ${loops})
   target_include_directories(loops_${isa} PRIVATE include)
-  target_compile_definitions(loops_${isa} PRIVATE
-    SB_TARGET_${ISA} SB_LOOPS=sb_loops_${isa} SB_ISA_NAME="${isa}")
+  target_compile_definitions(loops_${isa} PRIVATE SB_TARGET_${ISA})
   target_compile_options(loops_${isa} PRIVATE ${ARGN})
   target_sources(samebits PRIVATE $<TARGET_OBJECTS:loops_${isa}>)
   target_compile_definitions(samebits PRIVATE SB_HAVE_${ISA})

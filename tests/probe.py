@@ -166,7 +166,7 @@ class Probe:
             yield row, float(expected[i]), [float(field[i]) for field in attempts[2:]]
 
     def worst_fast_error(self, format, arguments):
-        """The largest error before rounding, over the bound; its input; and how many were tested."""
+        """The largest error before rounding, over the bound; its input; the number tested."""
         c, worst, count = REFERENCE, (0.0, []), 0
         for row, _, (hi, lo, bound) in self._tested(format, arguments):
             true = c.abs(functions.precise(self.name, *row, bits=128))

@@ -67,6 +67,20 @@ def run_python(code, *, check=True, **environment):
     )
 
 
+def assert_interruptible(call, setup="pass"):
+    """`call` is an expression over np and sb that would outlast run_python's limit."""
+    code = f"""if True:
+        import os, signal, threading, numpy as np, samebits as sb
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        {setup}
+        threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+        try:
+            {call}
+        except KeyboardInterrupt:
+            print("interrupted", sb.sum(np.ones(3_000_000)))"""
+    assert run_python(code).stdout.split() == ["interrupted", "3000000.0"]
+
+
 def _unaligned(array):
     copy = np.empty(array.nbytes + 1, np.uint8)[1:].view(array.dtype).reshape(array.shape)
     copy[...] = array

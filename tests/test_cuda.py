@@ -1,4 +1,4 @@
-"""The CUDA back end, on a GPU if there is one, and on a stand-in that runs its kernels on the host."""
+"""The CUDA back end, on a GPU if there is one, and on a stand-in for one."""
 
 import functools
 import json
@@ -32,6 +32,7 @@ def fake(monkeypatch, host_binaries):
     require_tools("c++")
     pytest.importorskip("cuda.bindings.nvrtc")
     monkeypatch.setitem(sys.modules, "cupy", stand_in)
+    monkeypatch.delitem(sys.modules, "cupyx", raising=False)  # it would load from the stand-in
     monkeypatch.setattr(_kernel_cache, "binary", host_binaries)
     monkeypatch.setattr(_cuda, "_gpu", functools.cache(_cuda.Gpu))
     return stand_in

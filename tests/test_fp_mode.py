@@ -1,4 +1,4 @@
-"""The caller's rounding mode and flush-to-zero state change no result, and are left as they were."""
+"""The caller's rounding mode and flush-to-zero state change no result, and stay as they were."""
 
 import contextlib
 import ctypes

@@ -17,7 +17,7 @@ from support import LAYOUTS, assert_bits, terms_of
 pytestmark = pytest.mark.xdist_group("layouts")
 
 SMALL = (7, 11, 131)
-LARGE = (1201, 1319)  # several chunks of work, the last one short
+LARGE = (811, 1319)  # several chunks of work, the last one short
 
 
 @functools.cache

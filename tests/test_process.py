@@ -10,7 +10,7 @@ import pytest
 
 import samebits as sb
 from samebits import _cpu
-from support import run_python
+from support import assert_interruptible, run_python
 
 
 def test_many_python_threads():
@@ -25,7 +25,7 @@ def test_many_python_threads():
 
 def test_the_gil_is_released():
     """With switching off, this thread runs before the other ends only if that gives up the GIL."""
-    x, out = np.broadcast_to(0.0, 1 << 24), np.zeros(1 << 24, np.float64)
+    x, out = np.broadcast_to(0.0, 1 << 21), np.zeros(1 << 21, np.float64)
     interval = sys.getswitchinterval()
     sys.setswitchinterval(1000)
     try:
@@ -60,8 +60,21 @@ def test_fork_while_threads_are_at_work():
     assert run_python(code).stdout.split() == ["0"] * 10
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        "sb.sum(np.broadcast_to(1.0, 1 << 44))",
+        "sb.sum(np.broadcast_to(1.0, 1 << 44), method='fixed')",
+        "sb.norm(np.broadcast_to(1.0, (1 << 26, 1 << 18)), axis=1)",
+    ],
+)
+def test_ctrl_c_ends_a_call_that_would_take_hours(call):
+    assert_interruptible(call)
+
+
 def test_setting_the_number_of_threads():
-    code = "import samebits as sb; print(sb.get_num_threads()); sb.set_num_threads(5); print(sb.get_num_threads())"
+    show = "print(sb.get_num_threads())"
+    code = f"import samebits as sb; {show}; sb.set_num_threads(5); {show}"
     assert run_python(code, SAMEBITS_NUM_THREADS="3").stdout.split() == ["3", "5"]
     if hasattr(os, "sched_setaffinity"):
         pin = "import os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))]); "

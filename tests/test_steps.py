@@ -14,6 +14,7 @@ import strategies
 from conformance.formats import FLOAT64, FORMATS
 
 BITS = 256
+EXPONENTS = st.integers(-350, 350) | st.integers(-2, 2)
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +29,7 @@ def steps(tmp_path_factory):
 
 
 @st.composite
-def wides(draw, exponents=st.integers(-350, 350) | st.integers(-2, 2)):
+def wides(draw, exponents=EXPONENTS):
     word = st.integers(0, 2**64 - 1) | st.sampled_from([0, 0, 1, 2**63, 2**64 - 1])
     words = [draw(word) for _ in range(4)]
     words[3] |= 2**63

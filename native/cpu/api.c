@@ -1,5 +1,7 @@
 /* The public C functions. */
-#include "loops.h"
+#include <samebits/reduce/block.h>
+
+#include "function_loops.h"
 #include "private.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `type` is a type */

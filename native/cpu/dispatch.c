@@ -3,15 +3,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "loops.h"
+#include "isa.h"
 #include "private.h"
 
-enum { MOST_ISAS = 3 };
+enum { MOST_ISAS = 3, NO_ISA = -1 };
 
-static _Atomic(const sb_loops *) current;
+static const char *const names[] = {[SB_ISA_SCALAR] = "scalar",
+                                    [SB_ISA_AVX2] = "avx2",
+                                    [SB_ISA_AVX512] = "avx512",
+                                    [SB_ISA_NEON] = "neon"};
+
+static atomic_int current = NO_ISA;
 
 /* Best first; returns how many. The CPU tests also ask whether the system saves the registers. */
-static int list_available(const sb_loops *found[MOST_ISAS])
+static int list_available(sb_isa found[MOST_ISAS])
 {
     int count = 0;
 #ifdef SB_HAVE_AVX2
@@ -19,55 +24,56 @@ static int list_available(const sb_loops *found[MOST_ISAS])
     bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
     if (avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
         __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"))
-        found[count++] = &sb_loops_avx512;
+        found[count++] = SB_ISA_AVX512;
     if (avx2)
-        found[count++] = &sb_loops_avx2;
+        found[count++] = SB_ISA_AVX2;
 #endif
 #ifdef SB_HAVE_NEON
-    found[count++] = &sb_loops_neon;
+    found[count++] = SB_ISA_NEON;
 #endif
-    found[count++] = &sb_loops_scalar;
+    found[count++] = SB_ISA_SCALAR;
     return count;
 }
 
-static const sb_loops *find_available(const char *name)
+/* Without a name, the best. */
+static int find_available(const char *name)
 {
-    const sb_loops *found[MOST_ISAS];
+    sb_isa found[MOST_ISAS];
     int count = list_available(found);
     for (int i = 0; i < count; i++)
-        if (!name || strcmp(name, found[i]->name) == 0)
-            return found[i];
-    return NULL;
+        if (!name || strcmp(name, names[found[i]]) == 0)
+            return (int)found[i];
+    return NO_ISA;
 }
 
 /* A C call has no way to report a bad SAMEBITS_ISA, and the bits are the same, so it takes the
    best. The Python package raises an error. */
-const sb_loops *sb_current_loops(void)
+sb_isa sb_current_isa(void)
 {
-    const sb_loops *loops = atomic_load_explicit(&current, memory_order_relaxed);
-    if (loops)
-        return loops;
-    loops = find_available(getenv("SAMEBITS_ISA"));
-    if (!loops)
-        loops = find_available(NULL);
-    atomic_store(&current, loops);
-    return loops;
+    int isa = atomic_load_explicit(&current, memory_order_relaxed);
+    if (isa == NO_ISA) {
+        isa = find_available(getenv("SAMEBITS_ISA"));
+        if (isa == NO_ISA)
+            isa = find_available(NULL);
+        atomic_store(&current, isa);
+    }
+    return (sb_isa)isa;
 }
 
 const char *sb_private_available_isa(int index)
 {
-    const sb_loops *found[MOST_ISAS];
-    return index >= 0 && index < list_available(found) ? found[index]->name : NULL;
+    sb_isa found[MOST_ISAS];
+    return index >= 0 && index < list_available(found) ? names[found[index]] : NULL;
 }
 
-const char *sb_private_isa(void) { return sb_current_loops()->name; }
+const char *sb_private_isa(void) { return names[sb_current_isa()]; }
 
 int sb_private_use_isa(const char *name)
 {
-    const sb_loops *loops = find_available(name);
-    if (loops)
-        atomic_store(&current, loops);
-    return loops != NULL;
+    int isa = find_available(name);
+    if (isa != NO_ISA)
+        atomic_store(&current, isa);
+    return isa != NO_ISA;
 }
 
 const char *sb_private_compiler(void) { return SB_COMPILER; }

@@ -1,4 +1,5 @@
 /* Elementwise functions over arrays. */
+#include "function_loops.h"
 #include "private.h"
 #include "staging.h"
 #include "threads.h"
@@ -12,10 +13,12 @@ enum { MAP_CHUNK = 1 << 17 };
 typedef struct {
     const sb_map_plan *plan;
     const sb_loops *loops;
+    const sb_function_loops *functions;
 } map_job;
 
-static void map_piece(const sb_map_plan *plan, sb_piece piece)
+static void map_piece(const map_job *job, sb_piece piece)
 {
+    const sb_map_plan *plan = job->plan;
     sb_buffer buffers[SB_MAX_INPUTS];
     sb_inputs inputs = {{NULL}};
     for (int i = 0; i < SB_MAX_INPUTS && sb_is_present(&plan->inputs[i]); i++) {
@@ -30,7 +33,7 @@ static void map_piece(const sb_map_plan *plan, sb_piece piece)
     if (plan->function == SB_CONVERT)
         piece.loops->convert(piece.padded, results, piece.format, inputs.arrays[0], piece.format);
     else
-        piece.loops->map[plan->function](piece.format, piece.padded, results, &inputs);
+        job->functions->map[plan->function](piece.format, piece.padded, results, &inputs);
     if (out)
         return;
 
@@ -46,14 +49,15 @@ static void map_range(void *context, sb_i64 start, sb_i64 end)
     sb_format format = (sb_format)job->plan->out.kind;
     while (start < end) {
         sb_piece piece = sb_first_piece(job->loops, format, start, end, job->loops->lanes);
-        map_piece(job->plan, piece);
+        map_piece(job, piece);
         start += piece.count;
     }
 }
 
 void sb_private_map(const void *plan)
 {
-    map_job job = {plan, sb_current_loops()};
+    sb_isa isa = sb_current_isa();
+    map_job job = {plan, SB_FOR_ISA(isa, sb_loops), SB_FOR_ISA(isa, sb_function_loops)};
     sb_run_chunks(map_range, &job, job.plan->count, MAP_CHUNK);
 }
 

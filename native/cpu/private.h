@@ -28,6 +28,10 @@ SB_API int sb_private_threads(void);
 /* 0 restores the default. Returns the last number given, or 0. */
 SB_API int sb_private_use_threads(int count);
 
+/* Until this is called again with null, this thread's calls ask `should_stop` a few times a second,
+   and return early, with their results unfinished, once it says so. */
+SB_API void sb_private_watch(int (*should_stop)(void));
+
 SB_API const char *sb_private_compiler(void);
 
 /* cffi: end */

@@ -114,6 +114,8 @@ static void sum_subtree(void *context, sb_i64 start, sb_i64 end)
     sb_tree tree;
     sb_tree_start(&tree, (sb_format)plan->format);
     for (sb_i64 i = start; i < end; i += SB_BLOCK_TERMS) {
+        if (i > start && i % REDUCE_CHUNK == 0 && sb_is_stopped())
+            break;
         sb_piece piece =
             sb_make_piece(loops, tree.format, output->first_term + i,
                           (int)sb_lesser(end - i, SB_BLOCK_TERMS), loops->block_granule);
@@ -138,6 +140,9 @@ static double fixed_result(output_job *output, bool shared)
     else
         sum_subtree(output, 0, plan->terms);
 
+    if (shared && sb_is_stopped())
+        return 0;
+
     sb_tree tree;
     sb_tree_start(&tree, (sb_format)plan->format);
     for (sb_i64 i = 0; i < sb_divide_up(plan->terms, output->subtree_terms); i++)
@@ -161,6 +166,8 @@ static void reduce_outputs(void *context, sb_i64 start, sb_i64 end)
         double result = sb_is_fixed((sb_reduction)plan->reduction)
                             ? fixed_result(&output, shares_terms(plan))
                             : exact_result(&output, shares_terms(plan));
+        if (shares_terms(plan) && sb_is_stopped())
+            break;
         sb_u64 stored;
         sb_store(&stored, 0, result, format);
         sb_write_piece(&plan->out, sb_make_piece(output.job.loops, format, i, 1, 1), NULL, &stored);
@@ -170,7 +177,8 @@ static void reduce_outputs(void *context, sb_i64 start, sb_i64 end)
 
 void sb_private_reduce(const void *plan)
 {
-    reduce_job job = {plan, sb_current_loops()};
+    sb_isa isa = sb_current_isa();
+    reduce_job job = {plan, SB_FOR_ISA(isa, sb_loops)};
     sb_i64 outputs = job.plan->outputs;
     sb_i64 chunk = shares_terms(job.plan)
                        ? outputs

@@ -8,6 +8,7 @@
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 #include <samebits/arith/integer.h>
@@ -15,7 +16,7 @@
 #include "fp_mode.h"
 #include "private.h"
 
-enum { MOST_THREADS = 1024, DECIMAL = 10 };
+enum { MOST_THREADS = 1024, DECIMAL = 10, NANOSECONDS = 1000000000, QUESTIONS_PER_SECOND = 10 };
 
 static atomic_int chosen_threads;
 
@@ -52,7 +53,48 @@ int sb_private_threads(void)
 
 int sb_private_use_threads(int count) { return atomic_exchange(&chosen_threads, count); }
 
+/* What the threads of one call share. Only the caller's own thread may ask its question. */
 typedef struct {
+    int (*should_stop)(void);
+    sb_i64 next_question; /* in nanoseconds */
+    atomic_bool stopped;
+} watch;
+
+static _Thread_local watch own_watch;
+static _Thread_local watch *caller_watch; /* on a helper thread */
+
+static sb_i64 nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (sb_i64)now.tv_sec * NANOSECONDS + now.tv_nsec;
+}
+
+void sb_private_watch(int (*should_stop)(void))
+{
+    own_watch.should_stop = should_stop;
+    own_watch.next_question = nanoseconds() + NANOSECONDS / QUESTIONS_PER_SECOND;
+    own_watch.stopped = false;
+}
+
+bool sb_is_stopped(void)
+{
+    if (caller_watch)
+        return caller_watch->stopped;
+    int (*should_stop)(void) = own_watch.should_stop;
+    if (should_stop && !own_watch.stopped && nanoseconds() >= own_watch.next_question) {
+        /* A signal handler may change the mode, or make a call of its own. */
+        sb_fp_mode saved = sb_set_default_fp_mode();
+        bool stop = should_stop();
+        sb_restore_fp_mode(saved);
+        sb_private_watch(should_stop);
+        own_watch.stopped = stop;
+    }
+    return own_watch.stopped;
+}
+
+typedef struct {
+    watch *watch;
     sb_task *task;
     void *context;
     sb_i64 count, chunk, chunks;
@@ -68,13 +110,19 @@ __attribute__((noinline)) static void run_guarded(sb_task *task, void *context, 
     sb_restore_fp_mode(saved);
 }
 
-static void *work(void *argument)
+static void work(job *j)
 {
-    job *j = argument;
-    for (sb_i64 i = j->next++; i < j->chunks; i = j->next++) {
+    for (sb_i64 i = j->next++; i < j->chunks && !sb_is_stopped(); i = j->next++) {
         sb_i64 start = i * j->chunk;
         run_guarded(j->task, j->context, start, start + sb_lesser(j->chunk, j->count - start));
     }
+}
+
+static void *help(void *argument)
+{
+    job *j = argument;
+    caller_watch = j->watch;
+    work(j);
     return NULL;
 }
 
@@ -87,13 +135,19 @@ void sb_run_chunks(sb_task *task, void *context, sb_i64 count, sb_i64 chunk)
     }
 
     int saved_errno = errno;
-    job j = {task, context, count, chunk, sb_divide_up(count, chunk), 0};
+    job j = {caller_watch ? caller_watch : &own_watch,
+             task,
+             context,
+             count,
+             chunk,
+             sb_divide_up(count, chunk),
+             0};
     sb_i64 wanted = sb_lesser(sb_lesser(sb_private_threads(), MOST_THREADS), count / chunk) - 1;
 
     /* If the system refuses a thread, the others do its share. */
     pthread_t helpers[MOST_THREADS];
     int started = 0;
-    while (started < wanted && pthread_create(&helpers[started], NULL, work, &j) == 0)
+    while (started < wanted && pthread_create(&helpers[started], NULL, help, &j) == 0)
         started++;
     work(&j);
     while (started)

@@ -4,6 +4,7 @@ import contextlib
 import functools
 import os
 import re
+import threading
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ from ._formats import FLOAT16, FLOAT32, FLOAT64
 from ._plan import MAX_INPUTS, Function, MapPlan, ReducePlan, Reduction
 
 MOST_THREADS = 2**31 - 1  # a C int
+_LONG_WORK = 1 << 17  # fewer items than this take under a second, even as hard cases
 
 _FLAT_FORMATS = {format.dtype: format.code for format in (FLOAT64, FLOAT32, FLOAT16)}
 
@@ -72,6 +74,38 @@ def configured(isa: str, threads: int) -> Iterator[None]:
         lib.sb_private_use_threads(earlier_threads)
 
 
+class _Interruption(threading.local):
+    error: BaseException | None = None
+
+
+_interruption = _Interruption()
+
+
+@functools.cache
+def _signal_check() -> Any:
+    """Entering any Python function runs the handlers of pending signals."""
+
+    def keep(_kind: object, error: BaseException, _traceback: object) -> None:
+        _interruption.error = error
+
+    return core()[0].callback("int(void)", lambda: 0, error=1, onerror=keep)
+
+
+def call(function: str, work: int, *arguments: object) -> Any:
+    """Calls the library. If there are many items of `work`, Ctrl-C can end the call."""
+    ffi, lib = core()
+    if work < _LONG_WORK or threading.current_thread() is not threading.main_thread():
+        return getattr(lib, function)(*arguments)
+    lib.sb_private_watch(_signal_check())
+    try:
+        return getattr(lib, function)(*arguments)
+    finally:
+        lib.sb_private_watch(ffi.NULL)
+        error, _interruption.error = _interruption.error, None
+        if error:
+            raise error
+
+
 def _flat_format(arrays: Sequence[Any]) -> int | None:
     """The format, if these are plain contiguous arrays of one dtype and one shape."""
     first = arrays[0]
@@ -96,10 +130,10 @@ def map_flat(function: Function, inputs: tuple[Any, ...], out: Any) -> Any:
         for array in inputs:
             if array is not out and np.may_share_memory(array, out):
                 return None
-    ffi, lib = core()
+    ffi, _ = core()
     absent = (ffi.NULL,) * (MAX_INPUTS - len(inputs))
     pointers = map(ffi.from_buffer, (out, *inputs))
-    lib.sb_private_map_flat(function.code, format, out.size, *pointers, *absent)
+    call("sb_private_map_flat", out.size, function.code, format, out.size, *pointers, *absent)
     return out
 
 
@@ -108,12 +142,14 @@ def reduce_flat(reduction: Reduction, x: Any, y: Any = None) -> Any:
     format = _flat_format((x,) if y is None else (x, y))
     if format is None:
         return None
-    ffi, lib = core()
+    ffi, _ = core()
     out = np.empty(1, x.dtype)
-    second = ffi.NULL if y is None else ffi.from_buffer(y)
-    lib.sb_private_reduce_flat(
-        reduction, format, x.size, ffi.from_buffer(out), ffi.from_buffer(x), second
+    pointers = (
+        ffi.from_buffer(out),
+        ffi.from_buffer(x),
+        ffi.NULL if y is None else ffi.from_buffer(y),
     )
+    call("sb_private_reduce_flat", x.size, reduction, format, x.size, *pointers)
     return out[0]
 
 
@@ -131,10 +167,10 @@ class Cpu(Device):
         return np.asarray(array)
 
     def map(self, plan: MapPlan) -> None:
-        core()[1].sb_private_map(plan.pack())
+        call("sb_private_map", plan.size, plan.pack())
 
     def reduce(self, plan: ReducePlan) -> None:
-        core()[1].sb_private_reduce(plan.pack())
+        call("sb_private_reduce", plan.outputs * (plan.terms + 1), plan.pack())
 
 
 CPU = Cpu()

@@ -80,7 +80,7 @@ class View(NamedTuple):
         return sorted(axes, key=lambda axis: (self.strides[axis] != 0, -abs(self.strides[axis])))
 
 
-def _pack_view(view: View | None) -> bytes:
+def pack_view(view: View | None) -> bytes:
     if view is None:
         return bytes(VIEW_BYTES)
     axes: list[int] = []  # length and stride, innermost first
@@ -106,7 +106,7 @@ class MapPlan(NamedTuple):
 
     def pack(self) -> bytes:
         views = [self.out, self.where, *self.inputs, *[None] * (MAX_INPUTS - len(self.inputs))]
-        return struct.pack("2q", self.function.code, self.size) + b"".join(map(_pack_view, views))
+        return struct.pack("2q", self.function.code, self.size) + b"".join(map(pack_view, views))
 
 
 class ReducePlan(NamedTuple):
@@ -121,4 +121,4 @@ class ReducePlan(NamedTuple):
 
     def pack(self) -> bytes:
         head = struct.pack("4q", self.reduction, self.format.code, self.outputs, self.terms)
-        return head + b"".join(map(_pack_view, (self.out, self.where, self.x, self.y)))
+        return head + b"".join(map(pack_view, (self.out, self.where, self.x, self.y)))
