@@ -26,12 +26,14 @@ STEP_HI, STEP_MID, STEP_LO = reals.split(STEP, DOUBLE, MID_BITS, DOUBLE)
 FIRST_REST = STEP * (HALF + U * MOST_STEPS) + MOST_STEPS * abs(STEP - STEP_HI)  # x − k·STEP_HI
 RADIUS = (FIRST_REST + MOST_STEPS * abs(STEP_MID)) * (1 + U)  # the largest |rest.hi|
 NARROW_RADIUS = PI * (HALF + 3 * U * (LIMIT / PI + 2))
+LARGE_RELATIVE_ERROR = b.PAIR_ERROR + 2 * U**2  # in sb_reduce_large: a product, and π as a pair
 SINGLE = 24
 
 # An angle's rest.lo, given the size of its rest.hi.
 LowPart = Callable[[Fraction], Bound]
 
 
+@functools.cache
 def closest_to_a_zero(precision: int, limit: Fraction) -> Fraction:
     """A lower bound on the distance from an x in [1, limit) to any multiple of π/2."""
     units = (power(e + 1 - precision) for e in range(reals.exponent_of(limit)))
@@ -60,9 +62,21 @@ def _fit_pair() -> Polynomials:
 
 
 def reduced_low_part(r: Fraction) -> Bound:
-    """From sb_reduce_pair. sb_reduce_large errs by one rounding and 2^-250·r, which is less."""
+    """From sb_reduce_pair, or from sb_reduce_large but for `large_drift`."""
     _, r_lo = b.fma_pair(r * (1 + U))
-    return b.fma(Bound(MOST_STEPS), b.constant(STEP - STEP_HI - STEP_MID), r_lo)
+    r_lo = b.fma(Bound(MOST_STEPS), b.constant(STEP - STEP_HI - STEP_MID), r_lo)
+    return r_lo.off_by(LARGE_RELATIVE_ERROR * r)
+
+
+def large_drift(step: Fraction) -> Fraction:
+    """sb_reduce_large keeps two of three words of the turn, and of those, 104 bits of a step."""
+    return 2 * PI * (power(DOUBLE - 192) + power(-128)) + step * power(-2 * (DOUBLE - 1))
+
+
+def large_narrow_error(step: Fraction) -> Fraction:
+    """The relative error of its rest.hi, near a multiple of π/2 and in a narrower format."""
+    closest = closest_to_a_zero(SINGLE, power(128))
+    return U + 2 * LARGE_RELATIVE_ERROR + large_drift(step) / closest
 
 
 def _pair_error(row: int, r: Fraction, low_part: LowPart) -> Fraction:
@@ -149,6 +163,8 @@ def _pair(header: Header) -> None:
     )
     header.double("SIN_ERROR", error, f"The relative error of sb_sine_pair: {bits_of(error)}.")
     header.double("SIN_REDUCTION_ERROR", reduction_error, "The error of sb_reduce_pair, over x.")
+    large_error = b.published(b.pair_test_error(large_drift(STEP), ZERO))
+    header.double("SIN_LARGE_ERROR", large_error, "The error of sb_reduce_large.")
 
 
 @functools.cache
@@ -170,7 +186,8 @@ def _single(header: Header) -> None:
     # Both steps round something within k·|π − pi_hi| of r; pi_lo is itself rounded.
     drift = (LIMIT / PI + 2) * (U * abs(PI - pi_hi) * 2 + abs(PI - pi_hi - pi_lo))
     poly = _fit_single()
-    error = single_error(3 * U + drift / closest_to_a_zero(SINGLE, LIMIT))
+    relative = 3 * U + drift / closest_to_a_zero(SINGLE, LIMIT)
+    error = single_error(max(relative, large_narrow_error(PI)))
 
     header.double("SIN_INVERSE_PI", nearest(1 / PI), "1/π")
     header.double("SIN_PI_HI", pi_hi, "π")

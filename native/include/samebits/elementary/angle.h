@@ -13,6 +13,19 @@ typedef struct {
     sb_wide rest;
 } sb_wide_angle;
 
+/* |x|/2π modulo 1, for finite x, as a fraction of `count` words. It errs by less than 2^53 of its
+   last places. */
+SB_INLINE void sb_fraction_of_turn(sb_u64 *turn, int count, double x)
+{
+    /* Higher bits of 1/2π than these would only add whole turns. */
+    sb_unpacked parts = sb_unpack(x);
+    int lowest = 64 * (SB_INVERSE_TURN_WORDS - count) - parts.exponent;
+    SB_UNROLL
+    for (int i = 0; i < count; i++)
+        turn[i] = sb_words_window(sb_inverse_turn(), SB_INVERSE_TURN_WORDS, lowest + 64 * i);
+    sb_words_scale(turn, turn, parts.significand, count);
+}
+
 /* Reduces |x| + quarter_turns·π/2, for finite x.
 
    The fraction of a turn errs by less than 2^(53 − 384). No double comes within 2^-62 of a
@@ -20,13 +33,8 @@ typedef struct {
    cosine `rest` still has all of its bits, unless x itself is tiny. */
 SB_OUTLINE sb_wide_angle sb_reduce_angle(double x, int quarter_turns, int step_bits)
 {
-    /* Higher bits of 1/2π than these would only add whole turns. */
-    sb_unpacked parts = sb_unpack(x);
-    int lowest = 64 * SB_INVERSE_TURN_WORDS - parts.exponent - SB_TURN_BITS;
     sb_u64 turn[SB_TURN_WORDS];
-    for (int i = 0; i < SB_TURN_WORDS; i++)
-        turn[i] = sb_words_window(sb_inverse_turn(), SB_INVERSE_TURN_WORDS, lowest + 64 * i);
-    sb_words_scale(turn, turn, parts.significand, SB_TURN_WORDS);
+    sb_fraction_of_turn(turn, SB_TURN_WORDS, x);
     sb_u64 *top = &turn[SB_TURN_WORDS - 1];
     *top += (sb_u64)quarter_turns << 62;
 

@@ -49,26 +49,45 @@ SB_INLINE sb_angle sb_reduce_single(sb_vf64 x, int quarter_turns)
     return angle;
 }
 
-/* Redoes the reduction for the `lanes` that are too large for the two above. */
+/* The 52 highest bits, as a fraction of `unit`, a power of two. */
+SB_INLINE sb_vf64 sb_leading_fraction(sb_vu64 bits, double unit)
+{
+    return sb_from_bits(bits >> (64 - SB_FRACTION_BITS) | sb_double_bits(unit)) - unit;
+}
+
+/* Redoes the reduction of |x| for the `lanes` that are too large for the two above. The rest errs
+   as a product of pairs does, and by 2^-103 of a step more. */
 SB_OUTLINE sb_angle sb_reduce_large(sb_angle angle, sb_vf64 x, sb_mask lanes, int quarter_turns,
                                     int step_bits)
 {
+    sb_u64 highs[SB_LANES];
+    sb_u64 lows[SB_LANES];
     for (int i = 0; i < SB_LANES; i++) {
-        if (!sb_mask_lane(lanes, i))
-            continue;
-        sb_wide_angle wide = sb_reduce_angle(sb_lane(x, i), quarter_turns, step_bits);
-        double hi = sb_wide_round(wide.rest, SB_FLOAT64);
-        sb_wide lo = sb_wide_subtract(wide.rest, sb_wide_from_double(hi));
-        angle.rest.hi = sb_with_lane(angle.rest.hi, i, hi);
-        angle.rest.lo = sb_with_lane(angle.rest.lo, i, sb_wide_round(lo, SB_FLOAT64));
-        angle.steps =
-            sb_bits(sb_with_lane(sb_from_bits(angle.steps), i, sb_double_from_bits(wide.steps)));
+        sb_u64 turn[3] = {0};
+        if (sb_mask_lane(lanes, i))
+            sb_fraction_of_turn(turn, 3, sb_lane(x, i));
+        highs[i] = turn[2];
+        lows[i] = turn[1];
     }
+
+    /* With half a step added, the highest bits count the nearest number of steps. */
+    sb_vu64 high =
+        sb_load_bits(highs) + (((sb_u64)quarter_turns << 62) + (SB_TOP_BIT >> step_bits));
+    sb_vu64 low = sb_load_bits(lows);
+    int next = step_bits + SB_FRACTION_BITS;
+    sb_pair fraction = sb_fast_two_sum(
+        sb_leading_fraction(high << step_bits, 1) - 0.5,
+        sb_leading_fraction(high << next | low >> (64 - next), sb_power_of_two(-SB_FRACTION_BITS)));
+
+    sb_pair pi = sb_make_pair(sb_splat(SB_SIN_PI_HI), sb_splat(SB_SIN_PI_LO));
+    sb_pair step = sb_pair_scale(pi, sb_splat(sb_power_of_two(1 - step_bits)));
+    angle.rest = sb_select_pair(lanes, sb_tighten(sb_pair_multiply(fraction, step)), angle.rest);
+    angle.steps = sb_select_bits(lanes, high >> (64 - step_bits), angle.steps);
     return angle;
 }
 
-/* The sine of the angle modulo a half turn. Errs by less than SB_SIN_ERROR·|hi|, and, if the angle
-   came from sb_reduce_pair(x), by SB_SIN_REDUCTION_ERROR·x more. */
+/* The sine of the angle modulo a half turn. Errs by less than SB_SIN_ERROR·|hi|, and by a drift:
+   SB_SIN_REDUCTION_ERROR·x after sb_reduce_pair(x), or SB_SIN_LARGE_ERROR after sb_reduce_large. */
 SB_INLINE sb_pair sb_sine_pair(sb_angle angle)
 {
     sb_pair r = angle.rest;
@@ -114,9 +133,8 @@ SB_INLINE sb_vu64 sb_sine_signs(sb_vf64 x, int quarter_turns, sb_angle angle, sb
     return quarter_turns ? signs : signs ^ sb_bits(x);
 }
 
-/* Finishes sin(x + quarter_turns·π/2) from the angle of |x|. `reduced` is what went into
-   sb_reduce_pair, or 0 in a lane that sb_reduce_large has redone. */
-SB_INLINE sb_attempt sb_sine_attempt(sb_vf64 x, int quarter_turns, sb_angle angle, sb_vf64 reduced,
+/* Finishes sin(x + quarter_turns·π/2) from the angle of |x|. */
+SB_INLINE sb_attempt sb_sine_attempt(sb_vf64 x, int quarter_turns, sb_angle angle, sb_vf64 drift,
                                      sb_format format)
 {
     sb_vu64 signs = sb_sine_signs(x, quarter_turns, angle, format);
@@ -128,7 +146,7 @@ SB_INLINE sb_attempt sb_sine_attempt(sb_vf64 x, int quarter_turns, sb_angle angl
     }
 
     sb_pair y = sb_sine_pair(angle);
-    sb_vf64 error = sb_fma(sb_abs(y.hi), sb_splat(SB_SIN_ERROR), reduced * SB_SIN_REDUCTION_ERROR);
+    sb_vf64 error = sb_fma(sb_abs(y.hi), sb_splat(SB_SIN_ERROR), drift);
     sb_attempt result = sb_test_pair(y, error);
     result.value = sb_flip_sign(result.value, signs);
     sb_mask tiny = sb_less(sb_abs(x), sb_splat(SB_SIN_TINY));
@@ -143,16 +161,17 @@ SB_INLINE sb_attempt sb_sine_fast(sb_vf64 x, int quarter_turns, sb_format format
     sb_vf64 reduced = format == SB_FLOAT64 ? sb_max(size, sb_splat(SB_SIN_TINY)) : size;
     sb_angle angle = format == SB_FLOAT64 ? sb_reduce_pair(reduced, quarter_turns)
                                           : sb_reduce_single(reduced, quarter_turns);
+    sb_vf64 drift = reduced * SB_SIN_REDUCTION_ERROR;
     sb_mask beyond = sb_not(sb_less(size, sb_splat(SB_SIN_LIMIT)));
     if (!SB_RARELY(sb_any(beyond)))
-        return sb_sine_attempt(x, quarter_turns, angle, reduced, format);
+        return sb_sine_attempt(x, quarter_turns, angle, drift, format);
 
     sb_mask finite = sb_less(size, sb_splat(SB_INFINITY));
     sb_mask large = sb_and(beyond, finite);
     if (sb_any(large))
         angle = sb_reduce_large(angle, x, large, quarter_turns, sb_sine_step_bits(format));
-    reduced = sb_select(beyond, sb_splat(0), reduced);
-    sb_attempt result = sb_sine_attempt(x, quarter_turns, angle, reduced, format);
+    drift = sb_select(beyond, sb_splat(SB_SIN_LARGE_ERROR), drift);
+    sb_attempt result = sb_sine_attempt(x, quarter_turns, angle, drift, format);
     return sb_overrule(result, sb_not(finite), sb_splat(SB_NAN));
 }
 

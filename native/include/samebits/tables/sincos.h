@@ -106,6 +106,9 @@ SB_INLINE const double *sb_cos_poly(void)
 /* The error of sb_reduce_pair, over x. */
 #define SB_SIN_REDUCTION_ERROR (0x1.3p-133)
 
+/* The error of sb_reduce_large. */
+#define SB_SIN_LARGE_ERROR (0x1.ap-107)
+
 /* 1/π */
 #define SB_SIN_INVERSE_PI (0x1.45f306dc9c883p-2)
 
