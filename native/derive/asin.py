@@ -72,14 +72,14 @@ def _single(header: Header) -> None:
 
     # The error over the arc grows with s. For a narrow x, z is exact.
     s, z = b.rounded(Bound(HALF)), Bound(HALF**2)
-    arc = b.fma(b.rounded(s * z), b.horner(z, poly.coefficients), s).off_by(poly.error * PI / 6)
+    arc = b.fma(b.rounded(s * z), b.horner(z, poly.coefficients), s).off_by(poly.error * radius)
     # Of the ways to finish, π/2 − 2·arc cancels most, to π/6.
     error = b.fma(arc, Bound(Fraction(2)), b.constant(PI / 2)).error / (PI / 6)
 
     header.polynomial(
         "asin_narrow_poly",
         poly.coefficients,
-        f"asin s = s + s³·P(s²) up to 1/2, within a relative {bits_of(poly.error)}.",
+        f"asin s = s + s³·P(s²) up to 1/2, within {bits_of(poly.error)}·s.",
     )
     header.integer(
         "ASIN_NARROW_MARGIN",

@@ -49,26 +49,25 @@ def _atan(x: Fraction) -> Fraction:
 def fit_arc(
     function: Arc, terms: int, radius: Fraction, first_format: Literal["D", "DD"] = "D"
 ) -> sollya.Fit:
-    """t + t³·P(t²), with a relative error. Sollya is far quicker on a Taylor polynomial."""
-    # No Taylor coefficient is above 1, and the function is at least t/2.
-    tails = ((n, 2 * radius ** (2 * n) / (1 - radius**2)) for n in itertools.count(1))
-    count, tail = next(
-        (n, tail) for n, tail in tails if tail < power(-8) * (radius / 4) ** (2 * terms + 4)
-    )
+    """t + t³·P(t²), with its error over |t|. Sollya is far quicker on a Taylor polynomial."""
+    # No Taylor coefficient is above 1. The tail is to be well below the error of the fit.
+    negligible = (radius / 2) ** (2 * terms + 2) * power(-16)
+    count = next(n for n in itertools.count() if radius ** (2 * n) < negligible)
+    tail = radius ** (2 * count) / (1 - radius**2)
     numerators = [
         (-1) ** n if function == "atan" else Fraction(math.comb(2 * n, n), 4**n)
         for n in range(count)
     ]
-    taylor = " + ".join(f"({c}) / {2 * n + 1} * x^{2 * n + 1}" for n, c in enumerate(numerators))
+    taylor = " + ".join(f"({c}) / {2 * n + 1} * x^{2 * n}" for n, c in enumerate(numerators))
     poly = sollya.fit(
         f"horner({taylor})",
-        known="x",
-        powers=range(3, 3 + 2 * terms, 2),
+        known="1",
+        powers=range(2, 2 + 2 * terms, 2),
         radius=radius,
-        error="relative",
+        error="absolute",
         first_format=first_format,
     )
-    return sollya.Fit(poly.coefficients, poly.error * (1 + tail) + tail)
+    return sollya.Fit(poly.coefficients, poly.error + tail)
 
 
 def _low_error(row: Row, poly: sollya.Fit, *, turned: bool) -> Fraction:
@@ -87,7 +86,7 @@ def _low_error(row: Row, poly: sollya.Fit, *, turned: bool) -> Fraction:
     derivative = b.fma(z, slope, ONE).off_by(z.size**2)
     small = b.fma(row.t_lo, derivative, b.rounded(base_lo + y_lo))
 
-    lo = b.rounded(small).off_by(poly.error * row.t_hi * (1 + z.size) + row.t_lo.size**2)
+    lo = b.rounded(small).off_by(poly.error * row.t_hi + row.t_lo.size**2)
     if turned:
         lo = lo.off_by(TINY)  # from a clamp
     least = PI / 4 if turned else row.least or row.t_hi
@@ -114,7 +113,7 @@ def publish_arc(header: Header, function: Arc, rows: Sequence[Row], terms: int) 
     header.polynomial(
         f"{function}_poly",
         coefficients,
-        f"{function} t = t + t³·P(t²), within a relative {bits_of(poly.error)} but for P(0).",
+        f"{function} t = t + t³·P(t²), within {bits_of(poly.error)}·|t| but for P(0).",
     )
     header.double(
         f"{function.upper()}_CUBIC_ERROR",
@@ -155,13 +154,13 @@ def _single(header: Header) -> None:
     z = b.rounded(t * t)
     linear = b.fma(Bound(Fraction(2)), Bound(RIGHT_HI, abs(PI / 2 - RIGHT_HI)), t)
     y = b.fma(b.rounded(t * z), b.horner(z, poly.coefficients), linear)
-    error = (y.error + poly.error * _atan(radius)) / (PI / 4 - _atan(radius))
+    error = (y.error + poly.error * radius) / (PI / 4 - _atan(radius))
 
     header.double("ATAN_NARROW_SLOPE", slope, "tan π/8")
     header.polynomial(
         "atan_narrow_poly",
         poly.coefficients,
-        f"atan t = t + t³·P(t²) up to tan π/8, within a relative {bits_of(poly.error)}.",
+        f"atan t = t + t³·P(t²) up to tan π/8, within {bits_of(poly.error)}·|t|.",
     )
     header.integer(
         "ATAN_NARROW_MARGIN",
@@ -189,7 +188,7 @@ def derive() -> Header:
     header.series("atan_wide_angles", [row.angle for row in rows], "atan(row/16)")
     header.series(
         "atan_series",
-        wide._series(lambda n: Fraction(1, 2 * n + 3), max(row.t_hi for row in rows) ** 2),
+        wide.series(lambda n: Fraction(1, 2 * n + 3), max(row.t_hi for row in rows) ** 2),
         "(atan t)/t in powers of w = −t², for |t| ≤ 1/31.",
     )
     return header

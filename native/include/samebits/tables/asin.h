@@ -58,16 +58,16 @@ SB_INLINE const double *sb_asin_angles(void)
     return values;
 }
 
-/* asin t = t + t³·P(t²), within a relative 2^-76.0 but for P(0). */
+/* asin t = t + t³·P(t²), within 2^-76.0·|t| but for P(0). */
 #define SB_ASIN_POLY_TERMS 5
 SB_INLINE const double *sb_asin_poly(void)
 {
     static const double values[] = {
         0x1.5555555555555p-3,
         0x1.333333333311fp-4,
-        0x1.6db6db722a33p-5,
-        0x1.f1c6d9ed2e8e4p-6,
-        0x1.6f6d396d6ae24p-6,
+        0x1.6db6db722a3adp-5,
+        0x1.f1c6d9ece9283p-6,
+        0x1.6f6d39d754d14p-6,
     };
     return values;
 }
@@ -78,20 +78,20 @@ SB_INLINE const double *sb_asin_poly(void)
 /* Its other errors, relative to the angle: 2^-71.2. */
 #define SB_ASIN_ERROR (0x1.dp-72)
 
-/* asin s = s + s³·P(s²) up to 1/2, within a relative 2^-43.9. */
+/* asin s = s + s³·P(s²) up to 1/2, within 2^-43.9·s. */
 #define SB_ASIN_NARROW_POLY_TERMS 9
 SB_INLINE const double *sb_asin_narrow_poly(void)
 {
     static const double values[] = {
-        0x1.555555565ac66p-3,
-        0x1.333331f238824p-4,
-        0x1.6db762c6c181bp-5,
-        0x1.f1ab4005d31d2p-6,
-        0x1.702814cf16445p-6,
-        0x1.0e1035e4d5e9bp-6,
-        0x1.30df3d7305174p-6,
-        -0x1.704dcc26905p-9,
-        0x1.0574f6b12ad62p-5,
+        0x1.555555565ff2dp-3,
+        0x1.333331ed0114cp-4,
+        0x1.6db764936b2bfp-5,
+        0x1.f1aaf3209f33bp-6,
+        0x1.702ba21fb0ce2p-6,
+        0x1.0df7b9d25b5c7p-6,
+        0x1.31412a684332p-6,
+        -0x1.76e2a41c1a11bp-9,
+        0x1.05d32609a6a3ep-5,
     };
     return values;
 }

@@ -43,16 +43,16 @@ SB_INLINE const double *sb_atan_angles(void)
     return values;
 }
 
-/* atan t = t + t³·P(t²), within a relative 2^-73.9 but for P(0). */
+/* atan t = t + t³·P(t²), within 2^-73.8·|t| but for P(0). */
 #define SB_ATAN_POLY_TERMS 5
 SB_INLINE const double *sb_atan_poly(void)
 {
     static const double values[] = {
         -0x1.5555555555555p-2,
         0x1.999999999952cp-3,
-        -0x1.2492491fca267p-3,
-        0x1.c71c29a55d591p-4,
-        -0x1.73660f5a9430cp-4,
+        -0x1.2492491fca372p-3,
+        0x1.c71c29a5f2341p-4,
+        -0x1.7366103fbf0c2p-4,
     };
     return values;
 }
@@ -66,19 +66,19 @@ SB_INLINE const double *sb_atan_poly(void)
 /* tan π/8 */
 #define SB_ATAN_NARROW_SLOPE (0x1.a827999fcef32p-2)
 
-/* atan t = t + t³·P(t²) up to tan π/8, within a relative 2^-45.0. */
+/* atan t = t + t³·P(t²) up to tan π/8, within 2^-45.1·|t|. */
 #define SB_ATAN_NARROW_POLY_TERMS 8
 SB_INLINE const double *sb_atan_narrow_poly(void)
 {
     static const double values[] = {
-        -0x1.555555550be61p-2,
-        0x1.9999992bddb11p-3,
-        -0x1.24922d096cedfp-3,
-        0x1.c715730579997p-4,
-        -0x1.73e0dbdea2d43p-4,
-        0x1.35fc4cd50d67ap-4,
-        -0x1.e26fdd6368cd2p-5,
-        0x1.f9b6898ff85d5p-6,
+        -0x1.555555550d5fep-2,
+        0x1.9999992d94e72p-3,
+        -0x1.24922d5fc663ep-3,
+        0x1.c715831e41792p-4,
+        -0x1.73e1a945e65c1p-4,
+        0x1.3601ed2adfbf1p-4,
+        -0x1.e298c17481fd7p-5,
+        0x1.fa2ee5f91473dp-6,
     };
     return values;
 }
