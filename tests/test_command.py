@@ -17,7 +17,7 @@ from samebits._conformance import runner, vectors
 from samebits._resources import installed
 
 # A released suite never changes.
-DIGEST = "unset"
+DIGEST = "e96bde3c55d812cdb64310e3a21a88f4fec8d8f35ae19f353c0a3899132ce8dc"
 
 
 @pytest.fixture

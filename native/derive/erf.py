@@ -255,7 +255,7 @@ def _accurate(header: Header) -> None:
     header.double("ERF_SERIES_LIMIT", SERIES_LIMIT, "The largest |x| for the series below.")
     header.series(
         "erf_series",
-        wide._series(lambda n: _maclaurin(n + 1), SERIES_LIMIT**2),
+        wide.series(lambda n: _maclaurin(n + 1), SERIES_LIMIT**2),
         "erf(x)/x·√π/2 in powers of w = −x².",
     )
     header.series(

@@ -63,8 +63,8 @@ class GammaHeader(Header):
         """The columns, two by two, as tables for sb_lookup_pair that lie end to end."""
         count = len(rows[0]) // 2
         pairs = [[float(c).hex() for c in r[2 * i : 2 * i + 2]] for i in range(count) for r in rows]
-        array = self._array(name, "double", pairs)
-        self._add(comment, f"#define SB_{name.upper()}_TABLES {count}\n{array}")
+        array = self.array(name, "double", pairs)
+        self.add(comment, f"#define SB_{name.upper()}_TABLES {count}\n{array}")
 
 
 def _polynomial(t: Bound, coefficients: Sequence[Fraction]) -> Bound:
@@ -99,8 +99,8 @@ def _p_pair(cell: Cell, fit: sollya.Fit, head: int, evaluate: Evaluator) -> tupl
 @functools.cache
 def _log_pair() -> Bound:
     """The low part from sb_log_pair, with its absolute error."""
-    poly = log._pair_poly()
-    lows = [lo for cell in log._all_fine_cells() for lo, _ in log._pair_lows(cell, poly, ZERO)]
+    poly = log.pair_poly()
+    lows = [lo for cell in log.all_fine_cells() for lo, _ in log.pair_lows(cell, poly, ZERO)]
     worst = b.worst(lows)
     return Bound(reals.above(worst.size), reals.above(worst.error))
 
@@ -108,9 +108,9 @@ def _log_pair() -> Bound:
 @functools.cache
 def _log_single(exponent: int) -> Fraction:
     """The absolute error of sb_log_single, for |e| ≤ exponent."""
-    poly = log._single_poly()
-    r = b.rounded(Bound(log._single_radius()))
-    table = b.worst([b.constant(reals.log(cell.factors[0])) for cell in log._coarse_cells()])
+    poly = log.single_poly()
+    r = b.rounded(Bound(log.single_radius()))
+    table = b.worst([b.constant(reals.log(cell.factors[0])) for cell in log.coarse_cells()])
     base = b.fma(Bound(Fraction(exponent)), b.constant(LN2), table)
     y = b.fma(b.rounded(r * r), b.horner(r, poly.coefficients), b.rounded(r + base))
     return reals.above(y.error + poly.error * -reals.log(1 - r.size))

@@ -13,7 +13,7 @@ WIDE_BITS = WORD_BITS * WIDE_WORDS
 TABLE_ROWS = 16
 
 
-def _double(value: Fraction) -> str:
+def hex_double(value: Fraction) -> str:
     if Fraction(float(value)) != value:
         raise ValueError(f"{value} is not a double")
     return re.sub(r"\.?0*p", "p", float(value).hex())
@@ -41,10 +41,10 @@ class Header:
         )
         return "\n\n".join([opening, *self._blocks, "#endif\n"])
 
-    def _add(self, comment: str, code: str) -> None:
+    def add(self, comment: str, code: str) -> None:
         self._blocks.append(f"/* {comment} */\n{code}")
 
-    def _array(self, name: str, kind: str, rows: Sequence[Sequence[str]]) -> str:
+    def array(self, name: str, kind: str, rows: Sequence[Sequence[str]]) -> str:
         # Only a static array inside a function serves the host and the device alike.
         lines = "".join(f"        {', '.join(row)},\n" for row in rows)
         return (
@@ -54,37 +54,37 @@ class Header:
 
     def double(self, name: str, value: Fraction, comment: str) -> None:
         self.values[name] = value
-        self._add(comment, f"#define SB_{name} ({_double(value)})")
+        self.add(comment, f"#define SB_{name} ({hex_double(value)})")
 
     def integer(self, name: str, value: int, comment: str) -> None:
         self.values[name] = Fraction(value)
-        self._add(comment, f"#define SB_{name} {value}")
+        self.add(comment, f"#define SB_{name} {value}")
 
     def table(self, name: str, rows: Sequence[Sequence[Fraction]], comment: str) -> None:
         if len(rows) != TABLE_ROWS:
             raise ValueError(f"{name} has {len(rows)} rows, and sb_lookup needs {TABLE_ROWS}")
-        self._add(comment, self._array(name, "double", [[*map(_double, row)] for row in rows]))
+        self.add(comment, self.array(name, "double", [[*map(hex_double, row)] for row in rows]))
 
     def polynomial(self, name: str, coefficients: Sequence[Fraction], comment: str) -> None:
-        array = self._array(name, "double", [[_double(c)] for c in coefficients])
-        self._add(comment, f"#define SB_{name.upper()}_TERMS {len(coefficients)}\n{array}")
+        array = self.array(name, "double", [[hex_double(c)] for c in coefficients])
+        self.add(comment, f"#define SB_{name.upper()}_TERMS {len(coefficients)}\n{array}")
 
     def series(self, name: str, coefficients: Sequence[Fraction], comment: str) -> None:
         """Coefficients for sb_wide_series."""
         rows = [_words(round(c * power(WIDE_BITS)), WIDE_WORDS) for c in coefficients]
-        array = self._array(name, "sb_u64", rows)
-        self._add(comment, f"#define SB_{name.upper()}_TERMS {len(rows)}\n{array}")
+        array = self.array(name, "sb_u64", rows)
+        self.add(comment, f"#define SB_{name.upper()}_TERMS {len(rows)}\n{array}")
 
     def fraction_words(self, name: str, value: Fraction, count: int, comment: str) -> None:
         words = _words(math.floor(value * power(WORD_BITS * count)), count)
         rows = [words[i : i + WIDE_WORDS] for i in range(0, count, WIDE_WORDS)]
-        array = self._array(name, "sb_u64", rows)
-        self._add(comment, f"#define SB_{name.upper()}_WORDS {count}\n{array}")
+        array = self.array(name, "sb_u64", rows)
+        self.add(comment, f"#define SB_{name.upper()}_WORDS {count}\n{array}")
 
     def wide(self, name: str, value: Fraction, comment: str) -> None:
         exponent = exponent_of(value) + 1
         words = _words(round(abs(value) * power(WIDE_BITS - exponent)), WIDE_WORDS)
-        self._add(
+        self.add(
             comment,
             f"SB_INLINE sb_wide sb_wide_{name}(void)\n{{\n    sb_wide value = {{\n"
             f"        {{{', '.join(words)}}},\n"

@@ -60,7 +60,7 @@ class Cell:
             yield most, least * LN2 - far, most * LN2 + far
 
 
-def _coarse_cells() -> list[Cell]:
+def coarse_cells() -> list[Cell]:
     """Cells have equally many doubles, so those above 1 are twice as wide."""
     edges = [FIRST + Fraction(row, 2 * TABLE_ROWS) for row in range(TABLE_ROWS + 1)]
     edges = [edge if edge <= 1 else 2 * edge - 1 for edge in edges]
@@ -84,20 +84,20 @@ def _fine_cells(coarse: Cell) -> Iterator[Cell]:
             yield Cell(start, end, (c1, _fine_factor(step)))
 
 
-def _split_log(x: Fraction) -> tuple[Fraction, Fraction]:
+def split_log(x: Fraction) -> tuple[Fraction, Fraction]:
     """log x as a short high part, and the rest, not yet rounded."""
     hi = reals.to_multiple(reals.log(x), HI_UNIT)
     return hi, reals.log(x) - hi
 
 
-def _pair_lows(cell: Cell, poly: sollya.Fit, tail: Fraction) -> Iterator[tuple[Bound, Fraction]]:
+def pair_lows(cell: Cell, poly: sollya.Fit, tail: Fraction) -> Iterator[tuple[Bound, Fraction]]:
     """The low part from sb_log_from_reduction, and the least |hi|, for each range of e."""
     t = Bound(ZERO if cell.has_one else U)
     r = Bound(cell.radius + t.size)
     if tail:
         t = b.fma(Bound(tail), Bound(1 + cell.radius), t)
     coarse_lo, fine_lo, ln2_lo = (
-        b.constant(_split_log(x)[1]) for x in (*(1 / c for c in cell.factors), Fraction(2))
+        b.constant(split_log(x)[1]) for x in (*(1 / c for c in cell.factors), Fraction(2))
     )
     _, quadratic_lo = b.fma_pair(r.size + r.size**2 / 2)
     square = b.rounded(r * r)
@@ -120,7 +120,7 @@ def _single_error(cell: Cell, poly: sollya.Fit) -> Fraction:
     """The relative error of sb_log_single and sb_log1p_single."""
     # 1 + u may lie just below the cell of its rounded value, but then the cell is not 1's own.
     radius = cell.radius + (ZERO if cell.has_one else 2 * U)
-    b.require(radius <= _single_radius(), "r is in the polynomial's range")
+    b.require(radius <= single_radius(), "r is in the polynomial's range")
     table = b.constant(reals.log(cell.factors[0]))
     ratios = []
     for e, least, _ in cell.exponent_ranges():
@@ -134,25 +134,25 @@ def _single_error(cell: Cell, poly: sollya.Fit) -> Fraction:
     return max(ratios)
 
 
-def _all_fine_cells() -> list[Cell]:
-    return [cell for parent in _coarse_cells() for cell in _fine_cells(parent)]
+def all_fine_cells() -> list[Cell]:
+    return [cell for parent in coarse_cells() for cell in _fine_cells(parent)]
 
 
 @functools.cache
-def _pair_poly() -> sollya.Fit:
-    radius = max(cell.radius for cell in _all_fine_cells()) + U
+def pair_poly() -> sollya.Fit:
+    radius = max(cell.radius for cell in all_fine_cells()) + U
     return sollya.fit(
         "log1p(x)", known="x - x^2/2", powers=range(3, 8), radius=radius, error="relative"
     )
 
 
-def _single_radius() -> Fraction:
-    return max(cell.radius for cell in _coarse_cells())
+def single_radius() -> Fraction:
+    return max(cell.radius for cell in coarse_cells())
 
 
 @functools.cache
-def _single_poly() -> sollya.Fit:
-    radius = _single_radius()
+def single_poly() -> sollya.Fit:
+    radius = single_radius()
     return sollya.fit("log1p(x)", known="x", powers=range(2, 8), radius=radius, error="relative")
 
 
@@ -174,20 +174,20 @@ class PairError:
 @functools.cache
 def pair_error(tail: Fraction = ZERO) -> PairError:
     """Of sb_log_of_scaled_pair for |x.lo| ≤ tail·x.hi, or with no tail, of sb_log_pair."""
-    lows = [low for cell in _all_fine_cells() for low in _pair_lows(cell, _pair_poly(), tail)]
+    lows = [low for cell in all_fine_cells() for low in pair_lows(cell, pair_poly(), tail)]
     relative = [Bound(reals.above(lo.size / hi), reals.above(lo.error / hi)) for lo, hi in lows]
-    at_one, _ = next(_pair_lows(Cell(ONE, ONE, (ONE, ONE)), _pair_poly(), tail))
+    at_one, _ = next(pair_lows(Cell(ONE, ONE, (ONE, ONE)), pair_poly(), tail))
     return PairError(b.worst(relative), at_one)
 
 
 @functools.cache
 def single_error() -> Fraction:
     """The relative error of sb_log_single and sb_log1p_single."""
-    return reals.above(max(_single_error(cell, _single_poly()) for cell in _coarse_cells()))
+    return reals.above(max(_single_error(cell, single_poly()) for cell in coarse_cells()))
 
 
 def _pair(header: Header, coarse: list[Cell]) -> None:
-    poly = _pair_poly()
+    poly = pair_poly()
     b.require(FINE_STEPS % TABLE_ROWS == 0, "m·c₁ and m·c₁ − 1 give the same row")
     b.require_exact((MAX_EXPONENT + 1) * LN2, HI_UNIT, "base_hi")
     lo = pair_error().relative
@@ -198,9 +198,9 @@ def _pair(header: Header, coarse: list[Cell]) -> None:
     header.double("LOG_FINE_STEPS", Fraction(FINE_STEPS), "m·c₁ is rounded to 1 + step/this.")
     header.table("log_fine_factors", [[c] for c in fine], "c₂ ≈ 1/(m·c₁), by step mod 16.")
     for name, factors in (("coarse", [cell.factors[0] for cell in coarse]), ("fine", fine)):
-        rows = [(hi, nearest(lo)) for hi, lo in (_split_log(1 / c) for c in factors)]
+        rows = [(hi, nearest(lo)) for hi, lo in (split_log(1 / c) for c in factors)]
         header.table(f"log_{name}_logs", rows, f"−log of each {name} factor, in two parts.")
-    ln2_hi, ln2_lo = _split_log(Fraction(2))
+    ln2_hi, ln2_lo = split_log(Fraction(2))
     header.double("LOG_LN2_HI", ln2_hi, "ln2, short enough to multiply by any exponent exactly.")
     header.double("LOG_LN2_LO", nearest(ln2_lo), "The rest of ln2.")
     header.polynomial(
@@ -212,7 +212,7 @@ def _pair(header: Header, coarse: list[Cell]) -> None:
 
 
 def _single(header: Header, coarse: list[Cell]) -> None:
-    poly, error = _single_poly(), single_error()
+    poly, error = single_poly(), single_error()
     b.require(error < power(-40), "sb_wide_small_log1p's guess is good to 40 bits")
 
     logs = [[nearest(-reals.log(cell.factors[0]))] for cell in coarse]
@@ -233,7 +233,7 @@ def _single(header: Header, coarse: list[Cell]) -> None:
 @functools.cache
 def derive() -> Header:
     header = Header("log")
-    coarse = _coarse_cells()
+    coarse = coarse_cells()
     header.double("LOG_FIRST", FIRST, "Where the first cell starts.")
     header.table("log_coarse_factors", [cell.factors for cell in coarse], "c₁ ≈ 1/m, by cell.")
     _pair(header, coarse)

@@ -14,9 +14,9 @@ from fractions import Fraction
 import bounds as b
 import reals
 from bounds import HALF, ZERO, Bound, U
-from header import TABLE_ROWS, Header, _double
+from header import TABLE_ROWS, Header, hex_double
 from reals import DOUBLE, power
-from sollya import _parse
+from sollya import parse_dyadic
 
 EDGE_UNIT = power(-12)  # edges and centres are multiples of this
 EDGE_SLACK = power(-40)  # how far the roundings that choose a cell may move its edges
@@ -95,7 +95,7 @@ def fit(targets: Sequence[Target], terms: int, leading: int = 0) -> list[Piece]:
     script = "prec = 200!; points = 101!; display = dyadic!; verbosity = 0!;"
     script += "".join(_script(target, terms, leading) for target in targets) + "quit;"
     output = subprocess.run(["sollya"], input=script, text=True, capture_output=True, check=True)
-    numbers = map(_parse, output.stdout.split())
+    numbers = map(parse_dyadic, output.stdout.split())
     pieces = []
     for target in targets:
         *coefficients, error = itertools.islice(numbers, terms + 1)
@@ -181,9 +181,9 @@ def pair_error(piece: Piece, leading: int) -> Fraction:
 
 def _write(header: Header, name: str, rows: Sequence[Sequence[Fraction]], comment: str) -> None:
     columns = range(0, len(rows[0]), 2)
-    pairs = [[_double(row[i]), _double(row[i + 1])] for i in columns for row in rows]
-    array = header._array(name, "double", pairs)
-    header._add(comment, f"#define SB_{name.upper()}_COLUMNS {len(columns)}\n{array}")
+    pairs = [[hex_double(row[i]), hex_double(row[i + 1])] for i in columns for row in rows]
+    array = header.array(name, "double", pairs)
+    header.add(comment, f"#define SB_{name.upper()}_COLUMNS {len(columns)}\n{array}")
 
 
 def write_single(header: Header, name: str, pieces: Sequence[Piece], comment: str) -> None:

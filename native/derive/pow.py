@@ -29,7 +29,7 @@ def _log_pair_error(
     t = Bound(ZERO if cell.has_one else U)
     r = Bound(cell.radius + t.size)
     coarse_lo, fine_lo, ln2_lo = (
-        b.constant(log._split_log(x)[1]) for x in (*(1 / c for c in cell.factors), Fraction(2))
+        b.constant(log.split_log(x)[1]) for x in (*(1 / c for c in cell.factors), Fraction(2))
     )
     square_hi, square_lo = b.two_sum(r.size**2)
     b.require(r.size < HALF / 2, "q.hi and series.hi are within a factor of two of their addends")
@@ -75,7 +75,7 @@ def _reach(binades: int, limit: Fraction, log_error: Fraction) -> Fraction:
 
 
 def _pair(header: Header) -> Fraction:
-    cells = [cell for parent in log._coarse_cells() for cell in log._fine_cells(parent)]
+    cells = log.all_fine_cells()
     fit = sollya.fit(
         "log1p(x)",
         known="x - x^2/2",
@@ -118,7 +118,7 @@ def _pair(header: Header) -> Fraction:
 
 
 def _single(header: Header) -> Fraction:
-    cells = log._coarse_cells()
+    cells = log.coarse_cells()
     radius = max(cell.radius for cell in cells)
     poly = sollya.fit("log1p(x)", known="x", powers=range(2, 9), radius=radius, error="relative")
     log_error = max(_log_single_error(cell, poly) for cell in cells)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 LIST = Path(__file__).resolve().parents[1] / "include" / "samebits" / "functions.h"
 
-OPENING = '''"""Generated from native/include/samebits/functions.h. Do not edit: run `make tables`."""
+OPENING = '''"""Generated from samebits/functions.h. Do not edit: run `make tables`."""
 
 from typing import Any
 

@@ -16,7 +16,7 @@ class Fit:
     error: Fraction
 
 
-def _parse(dyadic: str) -> Fraction:
+def parse_dyadic(dyadic: str) -> Fraction:
     match = re.fullmatch(r"(-?\d+)(?:b(-?\d+))?", dyadic)
     if not match:
         raise ValueError(f"Sollya printed {dyadic!r} in place of a number")
@@ -52,5 +52,5 @@ def fit(
         quit;
     """
     output = subprocess.run(["sollya"], input=script, text=True, capture_output=True, check=True)
-    *coefficients, bound = map(_parse, output.stdout.split())
+    *coefficients, bound = map(parse_dyadic, output.stdout.split())
     return Fit(coefficients, bound)

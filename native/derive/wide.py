@@ -15,7 +15,7 @@ EXPM1_LIMIT = Fraction(36, 100)  # above ln2/2, and above |log m| in sb_wide_sma
 LOG1P_LIMIT = power(-40)
 
 
-def _series(coefficient: Callable[[int], Fraction], limit: Fraction) -> list[Fraction]:
+def series(coefficient: Callable[[int], Fraction], limit: Fraction) -> list[Fraction]:
     """Enough terms of 1 + c₀w + c₁w² + … that the rest is below 2^-256, for |w| ≤ limit."""
     require(limit < Fraction(2, 3), "w is in sb_wide_series' range")
     count = next(
@@ -42,17 +42,17 @@ def derive() -> Header:
     )
     header.series(
         "expm1_series",
-        _series(lambda n: Fraction(1, math.factorial(n + 2)), EXPM1_LIMIT),
+        series(lambda n: Fraction(1, math.factorial(n + 2)), EXPM1_LIMIT),
         f"(eʷ − 1)/w, for |w| ≤ {float(EXPM1_LIMIT)}.",
     )
     header.series(
         "log1p_series",
-        _series(lambda n: Fraction(1, n + 2), LOG1P_LIMIT),
+        series(lambda n: Fraction(1, n + 2), LOG1P_LIMIT),
         "log(1 + t)/t in powers of w = −t, for |t| ≤ 2^-40.",
     )
     header.series(
         "sine_series",
-        _series(lambda n: Fraction(4 ** (n + 1), math.factorial(2 * n + 3)), PI**2 / 16),
+        series(lambda n: Fraction(4 ** (n + 1), math.factorial(2 * n + 3)), PI**2 / 16),
         "(sin r)/r in powers of w = −r²/4, for |r| ≤ π/2.",
     )
     return header

@@ -9,16 +9,58 @@ from ._operands import Array
 from ._plan import Function
 
 __all__ = [
+    "acos",
+    "acosh",
     "add",
+    "arccos",
+    "arccosh",
+    "arcsin",
+    "arcsinh",
+    "arctan",
+    "arctan2",
+    "arctanh",
+    "asin",
+    "asinh",
+    "atan",
+    "atan2",
+    "atanh",
+    "cbrt",
     "cos",
+    "cosh",
+    "cospi",
     "divide",
+    "erf",
+    "erfc",
     "exp",
+    "exp10",
+    "exp2",
+    "expit",
+    "expm1",
     "fma",
+    "gamma",
+    "gammaln",
+    "hypot",
+    "lgamma",
     "log",
+    "log10",
+    "log1p",
+    "log2",
+    "logaddexp",
     "multiply",
+    "pow",
+    "power",
+    "rsqrt",
+    "sigmoid",
     "sin",
+    "sinh",
+    "sinpi",
+    "softplus",
     "sqrt",
     "subtract",
+    "tan",
+    "tanh",
+    "tanpi",
+    "tgamma",
     "true_divide",
 ]
 
@@ -30,9 +72,40 @@ FUNCTIONS = {
     "fma": Function("fma", 4, ("x1", "x2", "x3")),
     "sqrt": Function("sqrt", 5, ("x",)),
     "exp": Function("exp", 6, ("x",)),
-    "log": Function("log", 7, ("x",)),
-    "sin": Function("sin", 8, ("x",)),
-    "cos": Function("cos", 9, ("x",)),
+    "exp2": Function("exp2", 7, ("x",)),
+    "exp10": Function("exp10", 8, ("x",)),
+    "expm1": Function("expm1", 9, ("x",)),
+    "sinh": Function("sinh", 10, ("x",)),
+    "cosh": Function("cosh", 11, ("x",)),
+    "tanh": Function("tanh", 12, ("x",)),
+    "sigmoid": Function("sigmoid", 13, ("x",)),
+    "softplus": Function("softplus", 14, ("x",)),
+    "logaddexp": Function("logaddexp", 15, ("x1", "x2")),
+    "log": Function("log", 16, ("x",)),
+    "log2": Function("log2", 17, ("x",)),
+    "log10": Function("log10", 18, ("x",)),
+    "log1p": Function("log1p", 19, ("x",)),
+    "asinh": Function("asinh", 20, ("x",)),
+    "acosh": Function("acosh", 21, ("x",)),
+    "atanh": Function("atanh", 22, ("x",)),
+    "sin": Function("sin", 23, ("x",)),
+    "cos": Function("cos", 24, ("x",)),
+    "tan": Function("tan", 25, ("x",)),
+    "sinpi": Function("sinpi", 26, ("x",)),
+    "cospi": Function("cospi", 27, ("x",)),
+    "tanpi": Function("tanpi", 28, ("x",)),
+    "asin": Function("asin", 29, ("x",)),
+    "acos": Function("acos", 30, ("x",)),
+    "atan": Function("atan", 31, ("x",)),
+    "atan2": Function("atan2", 32, ("x1", "x2")),
+    "pow": Function("pow", 33, ("x1", "x2")),
+    "rsqrt": Function("rsqrt", 34, ("x",)),
+    "cbrt": Function("cbrt", 35, ("x",)),
+    "hypot": Function("hypot", 36, ("x1", "x2")),
+    "erf": Function("erf", 37, ("x",)),
+    "erfc": Function("erfc", 38, ("x",)),
+    "lgamma": Function("lgamma", 39, ("x",)),
+    "tgamma": Function("tgamma", 40, ("x",)),
 }
 
 
@@ -126,6 +199,115 @@ def exp(
     return apply(FUNCTIONS["exp"], (x,), out, where, dtype)
 
 
+def exp2(
+    x: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """2ˣ, correctly rounded."""
+    return apply(FUNCTIONS["exp2"], (x,), out, where, dtype)
+
+
+def exp10(
+    x: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """10ˣ, correctly rounded."""
+    return apply(FUNCTIONS["exp10"], (x,), out, where, dtype)
+
+
+def expm1(
+    x: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """eˣ − 1, correctly rounded."""
+    return apply(FUNCTIONS["expm1"], (x,), out, where, dtype)
+
+
+def sinh(
+    x: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """The hyperbolic sine, correctly rounded."""
+    return apply(FUNCTIONS["sinh"], (x,), out, where, dtype)
+
+
+def cosh(
+    x: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """The hyperbolic cosine, correctly rounded."""
+    return apply(FUNCTIONS["cosh"], (x,), out, where, dtype)
+
+
+def tanh(
+    x: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """The hyperbolic tangent, correctly rounded."""
+    return apply(FUNCTIONS["tanh"], (x,), out, where, dtype)
+
+
+def sigmoid(
+    x: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """1/(1 + e⁻ˣ), correctly rounded."""
+    return apply(FUNCTIONS["sigmoid"], (x,), out, where, dtype)
+
+
+def softplus(
+    x: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """log(1 + eˣ), correctly rounded."""
+    return apply(FUNCTIONS["softplus"], (x,), out, where, dtype)
+
+
+def logaddexp(
+    x1: Array,
+    x2: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """log(exp(x1) + exp(x2)), correctly rounded."""
+    return apply(FUNCTIONS["logaddexp"], (x1, x2), out, where, dtype)
+
+
 def log(
     x: Array,
     /,
@@ -136,6 +318,78 @@ def log(
 ) -> Any:
     """The natural logarithm, correctly rounded."""
     return apply(FUNCTIONS["log"], (x,), out, where, dtype)
+
+
+def log2(
+    x: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """The logarithm to base 2, correctly rounded."""
+    return apply(FUNCTIONS["log2"], (x,), out, where, dtype)
+
+
+def log10(
+    x: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """The logarithm to base 10, correctly rounded."""
+    return apply(FUNCTIONS["log10"], (x,), out, where, dtype)
+
+
+def log1p(
+    x: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """log(1 + x), correctly rounded."""
+    return apply(FUNCTIONS["log1p"], (x,), out, where, dtype)
+
+
+def asinh(
+    x: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """The inverse hyperbolic sine, correctly rounded."""
+    return apply(FUNCTIONS["asinh"], (x,), out, where, dtype)
+
+
+def acosh(
+    x: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """The inverse hyperbolic cosine, correctly rounded."""
+    return apply(FUNCTIONS["acosh"], (x,), out, where, dtype)
+
+
+def atanh(
+    x: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """The inverse hyperbolic tangent, correctly rounded."""
+    return apply(FUNCTIONS["atanh"], (x,), out, where, dtype)
 
 
 def sin(
@@ -162,4 +416,210 @@ def cos(
     return apply(FUNCTIONS["cos"], (x,), out, where, dtype)
 
 
+def tan(
+    x: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """The tangent of x radians, correctly rounded."""
+    return apply(FUNCTIONS["tan"], (x,), out, where, dtype)
+
+
+def sinpi(
+    x: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """sin(πx), correctly rounded."""
+    return apply(FUNCTIONS["sinpi"], (x,), out, where, dtype)
+
+
+def cospi(
+    x: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """cos(πx), correctly rounded."""
+    return apply(FUNCTIONS["cospi"], (x,), out, where, dtype)
+
+
+def tanpi(
+    x: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """tan(πx), correctly rounded."""
+    return apply(FUNCTIONS["tanpi"], (x,), out, where, dtype)
+
+
+def asin(
+    x: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """The inverse sine, in radians, correctly rounded."""
+    return apply(FUNCTIONS["asin"], (x,), out, where, dtype)
+
+
+def acos(
+    x: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """The inverse cosine, in radians, correctly rounded."""
+    return apply(FUNCTIONS["acos"], (x,), out, where, dtype)
+
+
+def atan(
+    x: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """The inverse tangent, in radians, correctly rounded."""
+    return apply(FUNCTIONS["atan"], (x,), out, where, dtype)
+
+
+def atan2(
+    x1: Array,
+    x2: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """The angle of the point with ordinate x1 and abscissa x2, correctly rounded."""
+    return apply(FUNCTIONS["atan2"], (x1, x2), out, where, dtype)
+
+
+def pow(
+    x1: Array,
+    x2: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """x1 to the power x2, correctly rounded."""
+    return apply(FUNCTIONS["pow"], (x1, x2), out, where, dtype)
+
+
+def rsqrt(
+    x: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """1/√x, correctly rounded."""
+    return apply(FUNCTIONS["rsqrt"], (x,), out, where, dtype)
+
+
+def cbrt(
+    x: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """The cube root, correctly rounded."""
+    return apply(FUNCTIONS["cbrt"], (x,), out, where, dtype)
+
+
+def hypot(
+    x1: Array,
+    x2: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """√(x1² + x2²), correctly rounded."""
+    return apply(FUNCTIONS["hypot"], (x1, x2), out, where, dtype)
+
+
+def erf(
+    x: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """The error function, correctly rounded."""
+    return apply(FUNCTIONS["erf"], (x,), out, where, dtype)
+
+
+def erfc(
+    x: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """1 − erf(x), correctly rounded."""
+    return apply(FUNCTIONS["erfc"], (x,), out, where, dtype)
+
+
+def lgamma(
+    x: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """log|Γ(x)|, correctly rounded."""
+    return apply(FUNCTIONS["lgamma"], (x,), out, where, dtype)
+
+
+def tgamma(
+    x: Array,
+    /,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    dtype: DTypeLike | None = None,
+) -> Any:
+    """The gamma function, Γ(x), correctly rounded."""
+    return apply(FUNCTIONS["tgamma"], (x,), out, where, dtype)
+
+
+arccos = acos
+arccosh = acosh
+arcsin = asin
+arcsinh = asinh
+arctan = atan
+arctan2 = atan2
+arctanh = atanh
+expit = sigmoid
+gamma = tgamma
+gammaln = lgamma
+power = pow
 true_divide = divide

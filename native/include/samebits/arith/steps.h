@@ -49,6 +49,17 @@ SB_INLINE sb_vf64 sb_horner(sb_vf64 x, const double *coefficients, int count)
     return sum;
 }
 
+/* (c₀ + c₁x) + (c₂ + c₃x)·x² + …, which has half as long a chain of steps as sb_horner (Estrin). */
+SB_INLINE sb_vf64 sb_horner_by_twos(sb_vf64 x, const double *coefficients, int count)
+{
+    int last = (count - 1) & ~1;
+    sb_vf64 sum = sb_horner(x, coefficients + last, count - last);
+    SB_UNROLL
+    for (int i = last - 2; i >= 0; i -= 2)
+        sum = sb_fma(sum, x * x, sb_horner(x, coefficients + i, 2));
+    return sum;
+}
+
 /* Doubles near this one are 1 apart, so adding it rounds to an integer. */
 #define SB_INTEGER_OFFSET 0x1.8p52
 
@@ -64,6 +75,20 @@ SB_INLINE sb_integer sb_nearest_integer(sb_vf64 x, double factor)
     sb_vf64 shifted = sb_fma(x, sb_splat(factor), sb_splat(SB_INTEGER_OFFSET));
     sb_integer nearest = {shifted - SB_INTEGER_OFFSET, sb_bits(shifted)};
     return nearest;
+}
+
+/* x·2^1074 for a positive subnormal or +0: its fraction field, read as an integer. */
+SB_INLINE sb_vf64 sb_subnormal_units(sb_vf64 x)
+{
+    sb_vf64 offset = sb_splat(sb_power_of_two(SB_FRACTION_BITS));
+    return sb_from_bits(sb_bits(x) | sb_bits(offset)) - offset;
+}
+
+/* Finite, and above the smallest normal double. */
+SB_INLINE sb_mask sb_positive_normal_lanes(sb_vf64 x)
+{
+    sb_vf64 smallest_normal = sb_splat(sb_power_of_two(sb_min_exponent(SB_FLOAT64)));
+    return sb_and(sb_less(x, sb_splat(SB_INFINITY)), sb_less(smallest_normal, x));
 }
 
 /* x·2^n, where x and the result are normal. Only the low 12 bits of n count. */

@@ -69,7 +69,7 @@ SB_INLINE sb_attempt sb_octant_pair(sb_octant point, sb_vf64 quotient)
 {
     /* Turn the point back by atan c, where c = row/16. Its new rise is exact. */
     sb_integer row = sb_atan_row(quotient);
-    sb_vf64 c = row.value * (1.0 / SB_TABLE_ROWS);
+    sb_vf64 c = row.value * sb_power_of_two(-SB_TABLE_BITS);
     sb_vf64 rise = sb_fma(-c, point.large, point.small);
     sb_pair run = sb_fma_pair(c, point.small, point.large);
     sb_pair t = sb_pair_divide(sb_make_pair(rise, sb_splat(-0.0)), run);

@@ -7,17 +7,6 @@
 #include "../tables/expm1.h"
 #include "exp.h"
 
-/* (c₀ + c₁x) + (c₂ + c₃x)·x² + …, which has half as long a chain of steps as sb_horner (Estrin). */
-SB_INLINE sb_vf64 sb_horner_by_twos(sb_vf64 x, const double *coefficients, int count)
-{
-    int last = (count - 1) & ~1;
-    sb_vf64 sum = sb_horner(x, coefficients + last, count - last);
-    SB_UNROLL
-    for (int i = last - 2; i >= 0; i -= 2)
-        sum = sb_fma(sum, x * x, sb_horner(x, coefficients + i, 2));
-    return sum;
-}
-
 /* t + t·q. Unlike that of sb_exp_pair, the error of q shrinks as `square` does, and t is exact, so
    that 1 can be taken off a result near to it. */
 typedef struct {

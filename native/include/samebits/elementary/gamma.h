@@ -5,7 +5,6 @@
 
 #include "gamma_wide.h"
 #include "log_gamma.h"
-#include "logaddexp.h"
 
 /* Whether every lane is below the limit, and large enough that its powers do not underflow. */
 SB_INLINE bool sb_gamma_is_ordinary(sb_vf64 x, double limit, sb_format format)

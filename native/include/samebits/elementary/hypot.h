@@ -5,7 +5,6 @@
 #include "../arith/rounding_test.h"
 #include "../arith/wide_roots.h"
 #include "../tables/hypot.h"
-#include "roots.h"
 
 /* Errs by less than SB_HYPOT_ERROR·y.hi. `longer` is normal, and is scaled into [2, 4). */
 SB_INLINE sb_scaled_pair sb_hypot_pair(sb_vf64 longer, sb_vf64 shorter)

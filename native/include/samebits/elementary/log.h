@@ -29,12 +29,8 @@ SB_INLINE sb_log_argument sb_log_split(sb_vf64 x)
 /* x is positive and finite. */
 SB_INLINE sb_log_argument sb_log_split_any(sb_vf64 x)
 {
-    /* A subnormal's fraction field, read as an integer, is x·2^1074. */
     sb_mask subnormal = sb_none_set(sb_bits(x), SB_INFINITY_BITS);
-    sb_vf64 offset = sb_splat(sb_power_of_two(SB_FRACTION_BITS));
-    sb_vf64 fraction = sb_from_bits(sb_bits(x) | sb_bits(offset)) - offset;
-
-    sb_log_argument argument = sb_log_split(sb_select(subnormal, fraction, x));
+    sb_log_argument argument = sb_log_split(sb_select(subnormal, sb_subnormal_units(x), x));
     argument.e = sb_select(subnormal, argument.e + (double)SB_LOWEST_EXPONENT, argument.e);
     return argument;
 }
@@ -137,13 +133,6 @@ SB_INLINE sb_attempt sb_log_attempt(sb_log_argument x, sb_format format)
     return sb_test_pair(y, y.hi * SB_LOG_ERROR);
 }
 
-/* The lanes that sb_log_split takes, but for the very lowest. */
-SB_INLINE sb_mask sb_log_ordinary_lanes(sb_vf64 x)
-{
-    sb_vf64 smallest_normal = sb_splat(sb_power_of_two(sb_min_exponent(SB_FLOAT64)));
-    return sb_and(sb_less(x, sb_splat(SB_INFINITY)), sb_less(smallest_normal, x));
-}
-
 /* Puts in the logarithm of each x that is not positive and finite. */
 SB_INLINE sb_attempt sb_log_overrule_special(sb_attempt result, sb_vf64 x)
 {
@@ -156,7 +145,7 @@ SB_INLINE sb_attempt sb_log_overrule_special(sb_attempt result, sb_vf64 x)
 
 SB_INLINE sb_attempt sb_log_fast(sb_vf64 x, sb_format format)
 {
-    if (SB_RARELY(sb_any(sb_not(sb_log_ordinary_lanes(x)))))
+    if (SB_RARELY(sb_any(sb_not(sb_positive_normal_lanes(x)))))
         return sb_log_overrule_special(sb_log_attempt(sb_log_split_any(x), format), x);
     return sb_log_attempt(sb_log_split(x), format);
 }

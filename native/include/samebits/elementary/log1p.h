@@ -24,7 +24,7 @@ SB_INLINE sb_attempt sb_log1p_narrow(sb_vf64 x, sb_format format)
     sb_vf64 y = sb_log_single(sb_log_split(sum));
     sb_attempt result = sb_test_narrow(y, SB_LOG1P_NARROW_MARGIN, format);
     result = sb_overrule(result, sb_log1p_tiny_lanes(x, format), x);
-    if (SB_RARELY(sb_any(sb_not(sb_log_ordinary_lanes(sum)))))
+    if (SB_RARELY(sb_any(sb_not(sb_positive_normal_lanes(sum)))))
         return sb_log_overrule_special(result, sum);
     return result;
 }
@@ -48,7 +48,7 @@ SB_INLINE sb_attempt sb_log1p_extreme(sb_vf64 x)
 {
     sb_mask tiny = sb_log1p_tiny_lanes(x, SB_FLOAT64);
     sb_vf64 sum = x + 1.0;
-    sb_vf64 u = sb_select(sb_and(sb_log_ordinary_lanes(sum), sb_not(tiny)), x, sb_splat(0));
+    sb_vf64 u = sb_select(sb_and(sb_positive_normal_lanes(sum), sb_not(tiny)), x, sb_splat(0));
 
     sb_pair y = sb_make_pair(u, u * sb_log1p_shortfall(u));
     sb_mask small = sb_less(sb_abs(u), sb_splat(SB_LOG1P_SMALL));

@@ -21,7 +21,7 @@ SB_INLINE sb_attempt sb_log_multiple_attempt(sb_log_argument x, sb_pair factor, 
 SB_INLINE sb_attempt sb_log_multiple(sb_vf64 x, double hi, double lo, sb_format format)
 {
     sb_pair factor = sb_make_pair(sb_splat(hi), sb_splat(lo));
-    if (!SB_RARELY(sb_any(sb_not(sb_log_ordinary_lanes(x)))))
+    if (!SB_RARELY(sb_any(sb_not(sb_positive_normal_lanes(x)))))
         return sb_log_multiple_attempt(sb_log_split(x), factor, format);
     return sb_log_overrule_special(sb_log_multiple_attempt(sb_log_split_any(x), factor, format), x);
 }

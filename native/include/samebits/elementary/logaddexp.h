@@ -79,26 +79,6 @@ SB_INLINE sb_vf64 sb_logaddexp_narrow_step(sb_vf64 gap)
     return sb_log1p_single(sb_exp_single(sb_max(gap, sb_splat(-SB_EXP_NARROW_LIMIT))));
 }
 
-/* The test for a narrower format, where y is the rounding of a value that errs by less than
-   `error`, which is positive and may be any multiple of y. */
-SB_INLINE sb_attempt sb_test_narrow_within(sb_vf64 y, sb_vf64 error, sb_format format)
-{
-    /* Subnormals are tested in the lowest normal binade, which is spaced as they are. */
-    sb_vf64 smallest_normal = sb_splat(sb_power_of_two(sb_min_exponent(format)));
-    sb_vf64 size = sb_abs(y);
-    sb_vf64 lifted = sb_select(sb_less(size, smallest_normal), size + smallest_normal, size);
-    const double own_error = 0x1p-50; /* the roundings of y, of the lift and of each end */
-    sb_vf64 reach = sb_fma(lifted, sb_splat(own_error), error);
-
-    sb_u64 last_place = 1ULL << (sb_precision(SB_FLOAT64) - sb_precision(format));
-    sb_vu64 one_end = sb_bits(lifted + reach) + last_place / 2;
-    sb_vu64 other_end = sb_bits(lifted - reach) + last_place / 2;
-    sb_mask same_size = sb_none_set(one_end ^ other_end, ~(last_place - 1));
-    sb_mask same_sign = sb_less(error, size);
-    sb_attempt attempt = {y, sb_not(sb_and(same_size, same_sign)), {y, sb_splat(0)}, reach};
-    return attempt;
-}
-
 /* Where this fails, e^gap is below a quarter of the smallest subnormal, or an argument is not
    finite. The result is then `high`, but that zero is positive and NaN wins. */
 SB_INLINE sb_mask sb_logaddexp_near_lanes(sb_vf64 gap, sb_format format)

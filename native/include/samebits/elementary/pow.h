@@ -145,7 +145,7 @@ SB_INLINE sb_attempt sb_pow_any_base(sb_vf64 x, sb_vf64 y, sb_format format)
 
 SB_INLINE sb_attempt sb_pow_fast(sb_vf64 x, sb_vf64 y, sb_format format)
 {
-    if (SB_RARELY(sb_any(sb_not(sb_log_ordinary_lanes(x)))))
+    if (SB_RARELY(sb_any(sb_not(sb_positive_normal_lanes(x)))))
         return sb_pow_any_base(x, y, format);
     return sb_pow_settle_ties(sb_pow_attempt(sb_log_split(x), y, format), x, y, format);
 }

@@ -12,19 +12,6 @@
 #include "../arith/rounding_test.h"
 #include "../tables/roots.h"
 
-/* x·2^1074 for a positive subnormal or +0: its fraction field, read as an integer. */
-SB_INLINE sb_vf64 sb_subnormal_units(sb_vf64 x)
-{
-    sb_vf64 offset = sb_splat(sb_power_of_two(SB_FRACTION_BITS));
-    return sb_from_bits(sb_bits(x) | sb_bits(offset)) - offset;
-}
-
-SB_INLINE sb_mask sb_root_ordinary_lanes(sb_vf64 x)
-{
-    sb_mask normal = sb_less(sb_splat(sb_power_of_two(sb_min_exponent(SB_FLOAT64))), x);
-    return sb_and(normal, sb_less(x, sb_splat(SB_INFINITY)));
-}
-
 /* x^(1/n) = normal^(1/n)·scale, but for the `special` lanes, in which `normal` is 1. */
 typedef struct {
     sb_vf64 normal, scale;
@@ -101,7 +88,7 @@ SB_INLINE sb_attempt sb_rsqrt_attempt(sb_vf64 x, sb_format format)
 
 SB_INLINE sb_attempt sb_rsqrt_fast(sb_vf64 x, sb_format format)
 {
-    if (!SB_RARELY(sb_any(sb_not(sb_root_ordinary_lanes(x)))))
+    if (!SB_RARELY(sb_any(sb_not(sb_positive_normal_lanes(x)))))
         return sb_rsqrt_attempt(x, format);
 
     sb_vf64 zero = sb_splat(0);
@@ -173,7 +160,7 @@ SB_INLINE sb_attempt sb_cbrt_attempt(sb_vf64 x, sb_format format)
 SB_INLINE sb_attempt sb_cbrt_fast(sb_vf64 x, sb_format format)
 {
     sb_vf64 size = sb_abs(x);
-    if (!SB_RARELY(sb_any(sb_not(sb_root_ordinary_lanes(size))))) {
+    if (!SB_RARELY(sb_any(sb_not(sb_positive_normal_lanes(size))))) {
         sb_attempt result = sb_cbrt_attempt(size, format);
         result.value = sb_flip_sign(result.value, sb_bits(x));
         return result;

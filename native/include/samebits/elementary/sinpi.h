@@ -73,7 +73,10 @@ SB_INLINE sb_attempt sb_sinpi_with_tiny(sb_attempt result, sb_vf64 x)
 
     sb_log_argument parts = sb_log_split_any(size);
     sb_scaled_pair product = {sb_times_pi(parts.m), sb_bits(parts.e + SB_INTEGER_OFFSET)};
-    sb_attempt linear = sb_test_scaled_extreme(product, product.y.hi * SB_SINPI_TINY_ERROR);
+    sb_vf64 error = product.y.hi * SB_SINPI_TINY_ERROR;
+    sb_attempt linear = sb_any(sb_and(tiny, sb_none_set(sb_bits(x), SB_INFINITY_BITS)))
+                            ? sb_test_scaled_extreme(product, error)
+                            : sb_test_scaled(product, error);
     linear.value = sb_flip_sign(linear.value, sb_bits(x));
     return sb_select_attempt(tiny, linear, result);
 }
