@@ -33,18 +33,20 @@ vectors: $(VENV)/group-test
 	$(BIN)/python -m conformance.generate $(NAMES)
 
 TIDY := $(BIN)/clang-tidy --quiet
+# The slow path analysis runs once, on scalar lanes.
+TIDY_AGAIN := $(TIDY) --checks='-clang-analyzer-*'
 TIDY_FLAGS := -std=c11 -Inative/include -Inative/cpu -DSB_COMPILER='""' -DSB_HAVE_AVX2 \
 	-DFUNCTION=exp -DFLOAT_FUNCTION=expf -DARITY=1 \
-	-DSB_HEADER='<samebits/elementary/exp.h>' -DSB_NAME=exp -DSB_ARITY=1
+	-DSB_HEADER='"samebits/elementary/exp.h"' -DSB_NAME=exp -DSB_ARITY=1
 
 lint: $(VENV)/package $(VENV)/group-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
-	$(TIDY) $(filter %.c,$(C_FILES)) -- $(TIDY_FLAGS)
-	$(TIDY) native/cpu/isa/*.c -- $(TIDY_FLAGS) -DSB_TARGET_AVX2 -mavx2 -mfma
-	$(TIDY) native/cpu/isa/*.c -- $(TIDY_FLAGS) -DSB_TARGET_AVX512 -march=x86-64-v4
+	echo $(filter %.c,$(C_FILES)) | tr " " "\n" | xargs -P 2 -I {} $(TIDY) {} -- $(TIDY_FLAGS)
+	$(TIDY_AGAIN) native/cpu/isa/*.c -- $(TIDY_FLAGS) -DSB_TARGET_AVX2 -mavx2 -mfma
+	$(TIDY_AGAIN) native/cpu/isa/*.c -- $(TIDY_FLAGS) -DSB_TARGET_AVX512 -march=x86-64-v4
 
 environment: $(VENV)/ready
 

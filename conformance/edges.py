@@ -42,7 +42,7 @@ def _kinds(name: str, format: Format, bits: NDArray[np.uint64]) -> NDArray[np.in
     size = np.abs(y)
     facts = [np.isnan(y), np.isinf(y), y == 0, y < 0, size == 0.5, size == 1, size == 2, y == x]
     facts.append(size < math.ldexp(1, format.min_exponent))
-    return np.array(facts).T @ (1 << np.arange(len(facts)))
+    return np.asarray(np.array(facts).T @ (1 << np.arange(len(facts))), np.int64)
 
 
 @functools.cache

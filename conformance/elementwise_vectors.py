@@ -39,7 +39,7 @@ def _stream_lines(
         seeds = range(number * count + 1, (number + 1) * count + 1)
         streams = [Stream.between(seed, _STREAM_LENGTH, source, *exponents) for seed in seeds]
         bits = target.encode(evaluate(*(stream.values(source) for stream in streams)))
-        digest = hashlib.sha256(bits.astype(target.unsigned.newbyteorder("<"))).hexdigest()
+        digest = hashlib.sha256(bits.astype(target.unsigned.newbyteorder("<")).data).hexdigest()
         yield f"{' '.join(map(str, streams))} = sha256:{digest}"
 
 

@@ -42,7 +42,7 @@ def main(names: list[str]) -> None:
             if (name, first) not in digests:
                 digest = hashlib.sha256()
                 for start in range(first, first + PART, PIECE):
-                    digest.update(reference.results(start, PIECE).astype("<u4", copy=False))
+                    digest.update(reference.results(start, PIECE).astype("<u4", copy=False).data)
                 digests[name, first] = digest.hexdigest()
                 _write(digests)
         print(name, "done", flush=True)

@@ -5,7 +5,7 @@ import pytest
 
 import probe
 from conformance import samples
-from conformance.catalogue import CATALOGUE
+from conformance.catalogue import CATALOGUE, arity
 from conformance.formats import FLOAT32, FLOAT64, FORMATS
 from conformance.oracle import functions
 from samebits import _cpu
@@ -59,6 +59,14 @@ def test_ordinary_and_common_inputs_stay_on_the_fast_path(opened):
         assert opened.attempts(format, usual).undecided.mean() < 1e-3
         common = np.array([0, -0.0, 1, -1, 2, 3, 4, 10, 1e-30, np.inf, -np.inf, np.nan, 1e4, -1e4])
         assert not opened.attempts(format, [format.near(common)] * len(usual)).undecided.any()
+
+
+def test_saturated_arguments_are_decided(opened):
+    """A clamp sends them all to one constant, and the accurate path could not take them."""
+    for format in FORMATS:
+        huge = [format.largest, -format.largest, np.inf, -np.inf]
+        leading = [np.full(len(huge), 10.0)] * (arity(opened.name) - 1)
+        assert not opened.attempts(format, [*leading, np.array(huge)]).undecided.any(), format
 
 
 @pytest.mark.parametrize("name", [name for name in TWO_PATHS if name not in WITHOUT_CONTROL])

@@ -18,7 +18,8 @@ class Format(NamedTuple):
         if self is BFLOAT16:
             import ml_dtypes  # only now, to keep `import samebits` light
 
-            return np.dtype(ml_dtypes.bfloat16)
+            bfloat16: np.dtype[Any] = np.dtype(ml_dtypes.bfloat16)
+            return bfloat16
         return np.dtype(self.name)
 
     @property

@@ -150,7 +150,8 @@ SB_INLINE sb_attempt sb_log_fast(sb_vf64 x, sb_format format)
     return sb_log_attempt(sb_log_split(x), format);
 }
 
-/* log(1 + u), for 1 + u between 0.7 and 1.42. The relative error is below 2^-250.
+/* log(1 + u), for 1 + u between 0.7 and 1.42. The relative error is below 2^-249, and below 2^-250
+   if 1 + u is a double.
 
    With a guess g at it, log(1 + u) = g + log(1 + t), where t = (1 + u)·e^−g − 1 is tiny. Taking t
    as u + (1 + u)·(e^−g − 1) keeps its error in proportion to the result, however small u is. */
@@ -165,7 +166,7 @@ SB_OUTLINE sb_wide sb_wide_small_log1p(sb_wide u)
     return sb_wide_add(guess, sb_wide_multiply(t, ratio));
 }
 
-/* For x > 0. The relative error is below 2^-249. */
+/* For x > 0. The relative error is below 2^-248, and below 2^-249 if x is a double. */
 SB_OUTLINE sb_wide sb_wide_log(sb_wide x)
 {
     bool low = sb_wide_top(x) < (sb_u64)(SB_LOG_FIRST * 0x1p64);
