@@ -1,6 +1,7 @@
 """Correctly rounded functions and exact reductions, with the same bits on every machine."""
 
 from . import _functions
+from ._accumulator import Accumulator
 from ._bits import fingerprint, ulp_distance
 from ._config import get_num_threads, set_num_threads, show_config
 from ._elementwise import astype
@@ -9,6 +10,7 @@ from ._reductions import dot, norm, sum, vecdot
 from ._version import __version__
 
 __all__ = [
+    "Accumulator",
     "__version__",
     "astype",
     "dot",

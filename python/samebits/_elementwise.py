@@ -1,13 +1,14 @@
 """Plans a call of an elementwise function."""
 
+import functools
 import math
 from typing import Any
 
 from numpy.typing import DTypeLike
 
-from . import _cpu
+from . import _cpu, _dask, _foreign, _pandas, _xarray
 from ._device import Device
-from ._formats import widest
+from ._formats import result_format, widest
 from ._operands import Array, Operands, broadcast_shape
 from ._plan import CONVERT, Function, MapPlan, Shape, View
 
@@ -62,23 +63,47 @@ def run(function: Function, operands: Operands) -> Any:
     return out
 
 
+def _compute(function: Function, inputs: dict[str, Array], where: Any, out: Any, dtype: Any) -> Any:
+    """The arguments have no labels to keep."""
+    lazy = _dask.is_among((*inputs.values(), where))
+    operands = (
+        _dask.operands(inputs, out, where, dtype) if lazy else Operands(inputs, out, where, dtype)
+    )
+    for argument, format in operands.input_formats.items():
+        if function is not CONVERT and widest((format, operands.format)) is not operands.format:
+            raise TypeError(
+                f"{'out' if dtype is None else 'dtype'} is {operands.format.name}, but {argument} "
+                f"needs {format.name}: narrow it first, with samebits.astype"
+            )
+    if lazy:
+        from ._dask_graphs import map_blocks
+
+        return map_blocks(function, operands)
+    return operands.result(run(function, operands))
+
+
+def _dispatch(
+    function: Function, inputs: dict[str, Array], out: Any, where: Any, dtype: Any
+) -> Any:
+    compute = functools.partial(_compute, function, out=out, dtype=dtype)
+    if any(map(_foreign.is_pandas, inputs.values())):
+        target = result_format(dtype, "dtype") if function is CONVERT else None
+        return _pandas.apply(compute, inputs, out, where, target)
+    if any(map(_foreign.is_xarray, inputs.values())):
+        return _xarray.apply(compute, inputs, out, where)
+    return compute(inputs, where)
+
+
 def apply(function: Function, inputs: tuple[Array, ...], out: Any, where: Any, dtype: Any) -> Any:
     if where is True and dtype is None:
         result = _cpu.map_flat(function, inputs, out)
         if result is not None:
             return result
-
-    operands = Operands(dict(zip(function.arguments, inputs, strict=True)), out, where, dtype)
-    for argument, format in operands.input_formats.items():
-        if widest((format, operands.format)) is not operands.format:
-            raise TypeError(
-                f"{'out' if dtype is None else 'dtype'} is {operands.format.name}, but {argument} "
-                f"needs {format.name}: narrow it first, with samebits.astype"
-            )
-    return operands.result(run(function, operands))
+    return _dispatch(
+        function, dict(zip(function.arguments, inputs, strict=True)), out, where, dtype
+    )
 
 
 def astype(x: Array, /, dtype: DTypeLike, out: Array | None = None, *, where: Array = True) -> Any:
     """x in another format, rounded once. Integers too go straight to that format."""
-    operands = Operands({"x": x}, out, where, "float64" if dtype is None else dtype)
-    return operands.result(run(CONVERT, operands))
+    return _dispatch(CONVERT, {"x": x}, out, where, "float64" if dtype is None else dtype)

@@ -6,13 +6,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from . import _torch
+from . import _foreign, _pandas, _torch
 from ._cpu import CPU
 from ._device import Device
 from ._formats import Format, input_format, result_format, round_scalar, widest
 from ._plan import Shape
 
-# A NumPy or CuPy array, a PyTorch tensor, a list or a number.
+# A NumPy, CuPy or Dask array, a PyTorch tensor, a pandas or xarray object, a list or a number.
 Array: TypeAlias = Any
 
 _PYTHON_SCALARS = (float, int, bool)
@@ -35,6 +35,15 @@ def _as_array(value: Any, argument: str) -> tuple[Any, Device | None]:
         return value, device_of(value, argument)
     if _torch.is_tensor(value):
         return _torch.to_array(value, argument), CPU
+    if _pandas.has_values(value):
+        return _pandas.to_array(value, argument), CPU
+    if _foreign.holds_dask(value):
+        raise TypeError(
+            f"{argument} is or holds a Dask collection, which is not supported here: "
+            "compute it first"
+        )
+    if (data := _foreign.without_xarray(value)) is not value:
+        return _as_array(data, argument)
     if isinstance(value, np.ndarray):
         if "numpy.ma" in sys.modules and isinstance(value, np.ma.MaskedArray):
             raise TypeError(f"{argument} is a masked array: pass its data, and use where=")

@@ -1,0 +1,121 @@
+"""Exact sums over the ranks of an MPI communicator, through mpi4py."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ._accumulator import Accumulator
+from ._cpu import CPU
+from ._operands import Array, Operands
+from ._reductions import sum as exact_sum
+
+try:
+    from mpi4py import MPI
+except ModuleNotFoundError as error:
+    raise ModuleNotFoundError(
+        "samebits.mpi needs mpi4py: pip install 'samebits[mpi]'", name=error.name
+    ) from error
+
+__all__ = ["allreduce"]
+
+_SLAB_ITEMS = 1 << 20  # exchanged at once, which bounds the memory and MPI's int counts
+_RELAYED_ERRORS = (TypeError, ValueError, NotImplementedError, MemoryError)
+
+
+class _Offer(NamedTuple):
+    """What a rank tells the others before any data moves."""
+
+    description: str
+    error: type[Exception] | None = None
+    accumulator: bytes = b""
+
+
+class _ArraySum:
+    """Each rank gathers a share of the items from all the others, sums those, and hands them out.
+
+    Making this checks the arguments and allocates the buffers, and does not communicate.
+    """
+
+    def __init__(self, x: Array, out: Any, dtype: Any, ranks: int) -> None:
+        self._operands = operands = Operands({"x": x}, out, dtype=dtype)
+        if operands.device is not CPU:
+            raise NotImplementedError("allreduce does not take CuPy arrays")
+        self._x, self._ranks = operands.inputs["x"], ranks
+        shape = self._x.shape
+        if operands.out is not None and operands.out.shape != shape:
+            raise ValueError(f"out has shape {operands.out.shape}, but x has shape {shape}")
+
+        share = -(-self._x.size // ranks)
+        self._slab = max(min(share, _SLAB_ITEMS // ranks), 1) * ranks
+        self._sent, self._received = np.zeros((2, self._slab), self._x.dtype.newbyteorder("="))
+        self._result = np.empty(share * ranks, operands.format.dtype)
+        self.description = f"{self._x.dtype.name} of shape {shape}, into {operands.format.name}"
+
+    def run(self, comm: MPI.Intracomm) -> Any:
+        x, rank = self._x, comm.Get_rank()
+        flat = x.reshape(-1) if x.flags.c_contiguous else x.flat
+        for start in range(0, x.size, self._slab):
+            items, sums = flat[start : start + self._slab], self._result[start : start + self._slab]
+            sent, received = self._sent[: sums.size], self._received[: sums.size]
+            sent[: items.size] = items
+            comm.Alltoall(sent.view(np.uint8), received.view(np.uint8))
+            own = sums.reshape(self._ranks, -1)[rank]
+            exact_sum(received.reshape(self._ranks, -1), axis=0, out=own)
+            comm.Allgather(MPI.IN_PLACE, sums.view(np.uint8))
+
+        result = self._result[: x.size].reshape(x.shape)
+        if self._operands.out is not None:
+            self._operands.out[...] = result
+        return self._operands.result(result)
+
+
+def _require_agreement(offers: list[_Offer], own_error: Exception | None) -> None:
+    """Every rank has the same offers, and so raises the same error."""
+    for rank, offer in enumerate(offers):
+        if offer.error:
+            raise offer.error(f"on rank {rank}: {offer.description}") from own_error
+    for rank, offer in enumerate(offers):
+        if offer.description != offers[0].description:
+            raise ValueError(
+                f"the ranks' arguments differ: rank 0 sums {offers[0].description}, "
+                f"but rank {rank} sums {offer.description}"
+            )
+
+
+def allreduce(
+    x: Array | Accumulator,
+    comm: MPI.Intracomm | None = None,
+    *,
+    dtype: DTypeLike | None = None,
+    out: Array | None = None,
+) -> Any:
+    """The exact sum of every rank's x, on every rank. `comm` defaults to COMM_WORLD.
+
+    Arrays are summed item by item, and rounded once. Accumulators are merged into a new one.
+    """
+    comm = MPI.COMM_WORLD if comm is None else comm
+    if not isinstance(comm, MPI.Intracomm):
+        raise TypeError(f"comm must be an MPI.Intracomm, not {type(comm).__name__}")
+
+    arrays = own_error = None
+    try:
+        if not isinstance(x, Accumulator):
+            arrays = _ArraySum(x, out, dtype, comm.Get_size())
+            offer = _Offer(arrays.description)
+        elif dtype is None and out is None:
+            offer = _Offer("an Accumulator", accumulator=x.to_bytes())
+        else:
+            raise TypeError("dtype and out do not apply to an Accumulator")
+    except Exception as error:  # to raise it now would leave the other ranks waiting
+        kind = next((kind for kind in _RELAYED_ERRORS if isinstance(error, kind)), RuntimeError)
+        offer, own_error = _Offer(str(error), kind), error
+    offers = comm.allgather(offer)
+    _require_agreement(offers, own_error)
+
+    if arrays:
+        return arrays.run(comm)
+    total = Accumulator()
+    for offer in offers:
+        total.merge(Accumulator.from_bytes(offer.accumulator))
+    return total
