@@ -1,4 +1,4 @@
-"""What each rank runs for test_mpi.py. Each can make every rank's terms, and so knows the answers."""
+"""What each rank runs for test_mpi.py. Each makes every rank's terms, so it knows the answers."""
 
 import numpy as np
 import pytest

@@ -88,6 +88,21 @@ def test_hard_terms(name, data):
         assert_bits(computed(lazy), expected, target)
 
 
+@pytest.mark.parametrize("name", ["mean", "var", "std"])
+@pytest.mark.parametrize("hair", [0, 5e-324, -5e-324])
+def test_ties_and_near_ties(name, hair):
+    function, oracle = UNARY[name]
+    half, root = 2.0**-53, 2.0**27 - 1
+    for terms in (
+        [1, half, hair, 0],
+        [1, 3 * half, hair, 0],
+        [root, root, hair, 0],
+        [1, 1, -half, -half],
+    ):
+        lazy = function(da.from_array(np.array(terms), 3))
+        assert_bits(computed(lazy), oracle(terms, FLOAT64), FLOAT64)
+
+
 @settings(max_examples=120)
 @given(data=st.data())
 def test_axes_and_masks(data):
@@ -142,6 +157,15 @@ def test_dot_at_every_rank(a, b, a_spread, b_spread, data):
     terms = x[a_spread], np.moveaxis(y, max(y.ndim - 2, 0), -1)[b_spread]
     lazy = dot(chunked(data, x), chunked(data, y))
     assert_bits(computed(lazy), over_axes(reductions.exact_dot, terms, [-1], FLOAT32), FLOAT32)
+
+
+@settings(max_examples=15)
+@given(data=st.data())
+def test_an_array_may_be_both_factors(data):
+    x = random_array(data, (4, 4))
+    lazy = chunked(data, x)
+    expected = over_axes(reductions.exact_dot, [x[:, None], x.T], [-1], FLOAT64)
+    assert_bits(computed(dot(lazy, lazy)), expected, FLOAT64)
 
 
 def test_python_scalars_and_integers():

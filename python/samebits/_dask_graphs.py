@@ -26,7 +26,8 @@ Places: TypeAlias = tuple[int, ...]
 
 _HAVE_FIXED = {"sum", "dot", "vecdot"}
 _STATISTICS = {"mean": Statistic.MEAN, "var": Statistic.VAR, "std": Statistic.STD}
-_KNOWN_OPTIONS = {"axis", "ddof", "dtype", "keepdims", "method", "ord", "out", "where"}
+_BLOCK_OPTIONS = {"axis", "ddof", "ord"}  # which mean the same for a chunk as for the whole
+_KNOWN_OPTIONS = _BLOCK_OPTIONS | {"dtype", "keepdims", "method", "out", "where"}
 _DDOF_BITS = 63
 
 
@@ -217,7 +218,8 @@ class _Largest(NamedTuple):
     def merge(self, nested: Any, **_: object) -> Any:
         return norm(np.stack(list(_leaves(nested))), math.inf, axis=0)
 
-    finish = merge
+    def finish(self, nested: Any, **_: object) -> Any:
+        return self.merge(nested)
 
 
 def _call_on_blocks(
@@ -284,7 +286,7 @@ def reduce(function: Callable[..., Any], call: inspect.BoundArguments) -> Any:
     operands = _dask.operands(inputs, options["out"], options.get("where", True), options["dtype"])
     layout = _layout(name, operands, options.get("axis"))
 
-    passed_on = {option: options[option] for option in ("axis", "ddof", "ord") if option in options}
+    passed_on = {option: value for option, value in options.items() if option in _BLOCK_OPTIONS}
     passed_on["dtype"] = operands.format.name
     whole = functools.partial(_call_on_blocks, function, tuple(_named_arrays(operands)), passed_on)
     steps = _steps(name, operands, layout, options, whole)

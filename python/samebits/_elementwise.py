@@ -40,7 +40,7 @@ def run(function: Function, operands: Operands) -> Any:
     """Returns the device's own array."""
     device, shape = operands.device, _result_shape(operands)
     masked = operands.where is not None
-    arrays = [*operands.inputs.values(), *([operands.where] if masked else [])]
+    arrays: list[Any] = [*operands.inputs.values(), *([operands.where] if masked else [])]
     axes = range(len(shape))
 
     with device.current():
