@@ -6,6 +6,7 @@ from ._config import get_num_threads, set_num_threads, show_config
 from ._elementwise import astype
 from ._functions import *  # noqa: F403 - the generated list
 from ._reductions import dot, norm, sum, vecdot
+from ._softmax import log_softmax, logsumexp, softmax
 from ._version import __version__
 
 __all__ = [
@@ -14,9 +15,12 @@ __all__ = [
     "dot",
     "fingerprint",
     "get_num_threads",
+    "log_softmax",
+    "logsumexp",
     "norm",
     "set_num_threads",
     "show_config",
+    "softmax",
     "sum",
     "ulp_distance",
     "vecdot",

@@ -1,0 +1,43 @@
+/* logsumexp, softmax and log_softmax over contiguous doubles. A result is a double that sb_store
+   rounds to the right value of `format`. */
+#ifndef SAMEBITS_CPU_SOFTMAX_LOOPS_H
+#define SAMEBITS_CPU_SOFTMAX_LOOPS_H
+
+#include <samebits/reduce/accumulator.h>
+
+#include "isa.h"
+
+/* Rows up to this long get a lane each. Longer ones repay the cost of joining the lanes. */
+enum { SB_SHORT_ROW = 64 };
+
+/* One lane of an sb_exp_sum. All zeros is an empty sum. */
+typedef struct {
+    double peaks, hi, lo, lost;
+} sb_row_sum;
+
+typedef struct {
+    /* Short rows, one after another. */
+    void (*short_logsumexp)(double *out, bool *undecided, const double *x, int rows, int length,
+                            sb_format format);
+    void (*short_softmax)(double *out, const double *x, int rows, int length, bool logarithm);
+
+    /* A piece of a longer row, whose largest value is m. `count` is a multiple of the lanes. */
+    double (*largest)(const double *x, int count);
+    sb_row_sum (*logsumexp_terms)(const double *x, int count, double m);
+    sb_row_sum (*softmax_terms)(double *terms, const double *x, int count, double m);
+    void (*divide)(double *out, const double *terms, int count, double s);
+    void (*narrow_softmax)(double *out, const double *x, int count, double m, double s,
+                           sb_format format);
+    void (*log_softmax)(double *out, const double *x, int count, double m, double normaliser);
+
+    /* The whole of that row. Those that return false have left the rounding undecided. */
+    void (*merge)(sb_row_sum *sum, const sb_row_sum *other);
+    bool (*logsumexp)(const sb_row_sum *sum, double m, sb_format format, double *result);
+    bool (*total)(const sb_row_sum *sum, bool logarithm, double *total);
+    double (*exact_total)(sb_accumulator *sum, bool logarithm);
+    double (*normaliser)(double total, double m, bool logarithm);
+} sb_softmax_loops;
+
+SB_DECLARE_PER_ISA(sb_softmax_loops);
+
+#endif
