@@ -213,11 +213,15 @@ def test_sums_of_terms_that_tie(name, hair):
         check(name, np.insert(rows, [2] * padding, -INF, axis=1), axis=1)
 
 
-def test_a_quotient_beside_a_narrow_midpoint():
-    midpoints = 0.25 + (2 * np.arange(20) + 1) * 2.0**-26
-    rows = np.full((len(midpoints), 2100), -INF)
+@pytest.mark.parametrize("format", NARROW, ids=str)
+@pytest.mark.parametrize("length", [2, 100, 2100])
+@pytest.mark.parametrize("near", [2.0**-2, 2.0**-13, 2.0**-120])
+def test_a_quotient_beside_a_narrow_midpoint(format, length, near):
+    midpoints = near * (1 + (2 * np.arange(15) + 1) * 2.0**-format.precision)
+    midpoints *= 1 + np.resize([0, 0, 60, -60, 600], 15) * 2.0**-53
+    rows = np.full((len(midpoints), length), -INF)
     rows[:, 0], rows[:, -1] = 0, np.log(midpoints / (1 - midpoints))
-    check("softmax", rows, FLOAT32, 1)
+    check("softmax", rows, format, 1)
 
 
 @pytest.mark.parametrize("name", NAMES[1:])

@@ -74,7 +74,8 @@ def _is_nan_row(x: Sequence[float]) -> bool:
 
 def _narrow_all(values: Sequence[float], format: Format) -> list[float]:
     context = format.context()
-    return [float(context.plus(gmpy2.mpfr(value))) for value in values]
+    known = {v: float(context.plus(gmpy2.mpfr(v))) for v in set(values) if v}
+    return [known.get(value, value) for value in values]
 
 
 def softmax(x: Sequence[float], format: Format) -> list[float]:

@@ -1,9 +1,8 @@
-/* logsumexp, softmax and log_softmax over contiguous doubles. A result is a double that sb_store
-   rounds to the right value of `format`. */
+/* logsumexp, softmax and log_softmax over contiguous values. */
 #ifndef SAMEBITS_CPU_SOFTMAX_LOOPS_H
 #define SAMEBITS_CPU_SOFTMAX_LOOPS_H
 
-#include <samebits/reduce/accumulator.h>
+#include <samebits/reduce/softmax_rough.h>
 
 #include "isa.h"
 
@@ -16,19 +15,21 @@ typedef struct {
 } sb_row_sum;
 
 typedef struct {
-    /* Short rows, one after another. */
+    /* Short rows, one after another. Their results are still to be stored in out's format. */
     void (*short_logsumexp)(double *out, bool *undecided, const double *x, int rows, int length,
                             sb_format format);
     void (*short_softmax)(double *out, const double *x, int rows, int length, bool logarithm);
 
     /* A piece of a longer row, whose largest value is m. `count` is a multiple of the lanes. */
-    double (*largest)(const double *x, int count);
-    sb_row_sum (*logsumexp_terms)(const double *x, int count, double m);
-    sb_row_sum (*softmax_terms)(double *terms, const double *x, int count, double m);
-    void (*divide)(double *out, const double *terms, int count, double s);
-    void (*narrow_softmax)(double *out, const double *x, int count, double m, double s,
-                           sb_format format);
-    void (*log_softmax)(double *out, const double *x, int count, double m, double normaliser);
+    double (*largest)(sb_logits x, int count);
+    sb_row_sum (*logsumexp_terms)(sb_logits x, int count, double m);
+    sb_row_sum (*softmax_terms)(double *terms, sb_logits x, int count, double m);
+    double (*rough_terms)(double *terms, sb_logits x, int count, double m);
+    void (*divide)(void *out, const double *terms, int count, double s, sb_format format);
+    bool (*narrow_quotients)(void *out, sb_logits x, const double *terms, int count,
+                             const sb_softmax_row *row, sb_format format);
+    void (*log_softmax)(void *out, sb_logits x, int count, double m, double normaliser,
+                        sb_format format);
 
     /* The whole of that row. Those that return false have left the rounding undecided. */
     void (*merge)(sb_row_sum *sum, const sb_row_sum *other);

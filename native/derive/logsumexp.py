@@ -1,4 +1,4 @@
-"""Constants and error bounds for reduce/exp_sum.h, logsumexp.h, logsumexp_long.h and softmax.h.
+"""Constants and error bounds for reduce/exp_sum.h, logsumexp*.h and softmax*.h.
 
 A relative error ε in u > 0 makes one below ε/(1 − ε) in log(1 + u), since u/(1 + u) < log(1 + u).
 """
@@ -12,9 +12,10 @@ import log
 import log1p
 import logaddexp
 import reals
+import sollya
 from bounds import Bound, U
-from header import WORD_BITS, Header, bits_of
-from reals import power
+from header import TABLE_ROWS, WORD_BITS, Header, bits_of
+from reals import LN2, power
 
 MOST_TERMS = 2**63
 MOST_STEPS = 2048  # in one lane of one block
@@ -34,6 +35,10 @@ FACTORIAL_BITS = math.factorial(DEGREE + 1).bit_length() - 1
 TERM_ERROR_BITS = 5
 STEP_BITS = 246
 PROMISED_BITS = 1400
+
+ROUGH_BITS = 46
+MOST_ROUGH_TERMS = 2 ** (ROUGH_BITS - 8)  # for bfloat16
+SECOND_ORDER = 1 + power(-30)  # covers the products of relative errors below 2^-40
 
 
 def _rest_error() -> Fraction:
@@ -130,14 +135,46 @@ def _second_tier(header: Header) -> None:
     header.integer("LOGSUMEXP_STEP_BITS", STEP_BITS, "The wide logarithm has this many bits.")
 
 
+def _rough_term() -> tuple[sollya.Fit, Fraction, Fraction]:
+    """The polynomial, and a and b such that sb_rough_term is within a relative a + b·|d| of t."""
+    step = LN2 / TABLE_ROWS
+    r = exp.narrow_remainder(step, exp.NARROW_LIMIT)
+    radius, drift = r.size + r.error, b.constant(step).error
+    poly = sollya.fit("exp(x)", known="1", powers=range(1, 7), radius=radius, error="absolute")
+
+    # |k| ≤ 1 + |d|/step, so the drift of k·step has a part in each of a and b.
+    r, table = b.rounded(Bound(r.size, drift)), b.rounded(Bound(Fraction(1)))
+    y = b.fma(b.rounded(table * r), b.horner(r, poly.coefficients), table).off_by(poly.error)
+    # t rounds u and its fma, and it has e, which is at most U·|d|.
+    return poly, y.error / reals.exp(-radius) + 2 * U, drift / step + U
+
+
 def _softmax(header: Header) -> None:
-    # A rough term lacks e, and t has three errors of its own: u, e² and the fma.
-    term = (1 + exp.single()[1]) * reals.exp(exp.NARROW_LIMIT * U) * (1 + U) ** 3
-    # 1/s, the product, and the division that it stands for.
-    error = term * (1 + U) ** 3 - 1
+    poly, fixed, per_gap = _rough_term()
     b.require(reals.exp(1 - exp.NARROW_LIMIT) < power(-151), "a far quotient rounds to zero")
+
+    # One U covers the far terms and the roundings of each lane's low part.
+    lows = (MOST_ROUGH_TERMS // MOST_STEPS + 1) * 8 * (MOST_STEPS * U) ** 2
+    b.require(lows + MOST_ROUGH_TERMS * reals.exp(1 - exp.NARROW_LIMIT) < U, "those are slight")
+    # Then hi + lo, three levels of eight lanes, the row's sum, s, two divisions and the ends.
+    doubt = b.published((fixed + (1 + 1 + 3 + 1 + 1 + 2 + 1) * U) * SECOND_ORDER)
+    # The mean of |d| with weights t is the entropy less log s, so it is at most log(length).
+    per_bit = b.published(per_gap * LN2 * SECOND_ORDER)
+    most_doubt = doubt + per_bit * MOST_ROUGH_TERMS.bit_length()
+    error = (fixed + per_gap * exp.NARROW_LIMIT + most_doubt + U) * SECOND_ORDER
+
+    header.polynomial(
+        "softmax_poly", poly.coefficients, f"eʳ = 1 + r·P(r), within {bits_of(poly.error)}."
+    )
     header.integer(
-        "SOFTMAX_NARROW_MARGIN",
+        "SOFTMAX_ROUGH_BITS",
+        ROUGH_BITS,
+        "A rough sum mostly decides a whole row of up to 2^(this − precision) terms.",
+    )
+    header.double("SOFTMAX_DOUBT", doubt, f"Its relative error: {bits_of(doubt)},")
+    header.double("SOFTMAX_DOUBT_PER_BIT", per_bit, "and this for each bit of the row's length.")
+    header.integer(
+        "SOFTMAX_MARGIN",
         b.narrow_margin(error),
         f"Covers the relative error of a rough quotient, {bits_of(error)}.",
     )

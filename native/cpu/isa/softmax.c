@@ -1,6 +1,5 @@
 /* Brings rows to the lanes for logsumexp, softmax and log_softmax. */
 #include <samebits/reduce/logsumexp.h>
-#include <samebits/reduce/softmax.h>
 
 #include "../softmax_loops.h"
 
@@ -8,6 +7,8 @@
 typedef struct {
     _Alignas(sb_vf64) double values[SB_SHORT_ROW * SB_LANES];
 } tile;
+
+SB_INLINE sb_logits logits_in(const tile *x) { return (sb_logits){x->values, false}; }
 
 /* Spare lanes repeat the last row. */
 SB_INLINE void fill_tile(tile *to, const double *x, sb_i64 rows, sb_i64 length)
@@ -35,9 +36,9 @@ static void short_logsumexp(double *out, bool *undecided, const double *x, int r
     for (sb_i64 row = 0; row < rows; row += SB_LANES) {
         tile given;
         fill_tile(&given, x + row * length, rows - row, length);
-        sb_vf64 m = sb_largest_of(given.values, count);
+        sb_vf64 m = sb_largest_of(logits_in(&given), count);
         sb_attempt result =
-            sb_logsumexp_attempt(sb_logsumexp_terms(given.values, count, m), m, format);
+            sb_logsumexp_attempt(sb_logsumexp_terms(logits_in(&given), count, m), m, format);
         sb_store(out, row, result.value, SB_FLOAT64);
         for (int lane = 0; lane < SB_LANES; lane++)
             undecided[row + lane] = sb_mask_lane(result.undecided, lane);
@@ -47,8 +48,8 @@ static void short_logsumexp(double *out, bool *undecided, const double *x, int r
 SB_INLINE void softmax_tile(tile *out, const tile *x, int count, bool logarithm)
 {
     double *terms = out->values;
-    sb_vf64 m = sb_largest_of(x->values, count);
-    sb_attempt total = sb_softmax_total(sb_softmax_terms(terms, x->values, count, m), logarithm);
+    sb_vf64 m = sb_largest_of(logits_in(x), count);
+    sb_attempt total = sb_softmax_total(sb_softmax_terms(terms, logits_in(x), count, m), logarithm);
     if (SB_RARELY(sb_any(total.undecided)))
         for (int lane = 0; lane < SB_LANES; lane++)
             if (sb_mask_lane(total.undecided, lane))
@@ -95,45 +96,59 @@ SB_INLINE sb_row_sum join_lanes(sb_exp_sum parts)
     return lane_of(sum, 0);
 }
 
-static double largest(const double *x, int count)
+static double largest(sb_logits x, int count)
 {
     sb_vf64 lanes = sb_largest_of(x, count);
     return sb_any(sb_nan_lanes(lanes)) ? SB_NAN : sb_largest_lane(lanes);
 }
 
-static sb_row_sum logsumexp_terms(const double *x, int count, double m)
+static sb_row_sum logsumexp_terms(sb_logits x, int count, double m)
 {
     return join_lanes(sb_logsumexp_terms(x, count, sb_splat(m)));
 }
 
-static sb_row_sum softmax_terms(double *terms, const double *x, int count, double m)
+static sb_row_sum softmax_terms(double *terms, sb_logits x, int count, double m)
 {
     return join_lanes(sb_softmax_terms(terms, x, count, sb_splat(m)));
 }
 
-static void divide(double *out, const double *terms, int count, double s)
+static double rough_terms(double *terms, sb_logits x, int count, double m)
+{
+    return sb_rough_terms(terms, x, count, sb_splat(m));
+}
+
+SB_INLINE void divide_as(sb_format format, void *out, const double *terms, int count, double s)
 {
     for (int i = 0; i < count; i += SB_LANES)
-        sb_store(out, i, sb_load(terms, i, SB_FLOAT64) / s, SB_FLOAT64);
+        sb_store(out, i, sb_load(terms, i, SB_FLOAT64) / s, format);
 }
 
-static void narrow_softmax(double *out, const double *x, int count, double m, double s,
-                           sb_format format)
+static void divide(void *out, const double *terms, int count, double s, sb_format format)
 {
-    sb_vf64 inverse = sb_splat(1 / s);
-    for (int i = 0; i < count; i += SB_LANES) {
-        sb_vf64 given = sb_load(x, i, SB_FLOAT64);
-        sb_vf64 y = sb_softmax_narrow_lanes(given, sb_splat(m), sb_splat(s), inverse, format);
-        sb_store(out, i, y, SB_FLOAT64);
+    SB_FOR_FORMAT(format, divide_as, out, terms, count, s)
+}
+
+static bool narrow_quotients(void *out, sb_logits x, const double *terms, int count,
+                             const sb_softmax_row *row, sb_format format)
+{
+    switch (format) {
+    case SB_FLOAT32: return sb_narrow_quotients(out, x, terms, count, row, SB_FLOAT32);
+    case SB_FLOAT16: return sb_narrow_quotients(out, x, terms, count, row, SB_FLOAT16);
+    default: return sb_narrow_quotients(out, x, terms, count, row, SB_BFLOAT16);
     }
 }
 
-static void log_softmax(double *out, const double *x, int count, double m, double shared)
+SB_INLINE void log_softmax_as(sb_format format, void *out, sb_logits x, int count, sb_vf64 m,
+                              sb_vf64 shared)
 {
-    for (int i = 0; i < count; i += SB_LANES) {
-        sb_vf64 y = sb_log_softmax_lanes(sb_load(x, i, SB_FLOAT64), sb_splat(m), sb_splat(shared));
-        sb_store(out, i, y, SB_FLOAT64);
-    }
+    for (int i = 0; i < count; i += SB_LANES)
+        sb_store(out, i, sb_log_softmax_lanes(sb_load_logits(x, i), m, shared), format);
+}
+
+static void log_softmax(void *out, sb_logits x, int count, double m, double shared,
+                        sb_format format)
+{
+    SB_FOR_FORMAT(format, log_softmax_as, out, x, count, sb_splat(m), sb_splat(shared))
 }
 
 static void merge(sb_row_sum *sum, const sb_row_sum *other)
@@ -168,8 +183,9 @@ const sb_softmax_loops SB_FOR_THIS_ISA(sb_softmax_loops) = {
     .largest = largest,
     .logsumexp_terms = logsumexp_terms,
     .softmax_terms = softmax_terms,
+    .rough_terms = rough_terms,
     .divide = divide,
-    .narrow_softmax = narrow_softmax,
+    .narrow_quotients = narrow_quotients,
     .log_softmax = log_softmax,
     .merge = merge,
     .logsumexp = logsumexp,

@@ -1,7 +1,7 @@
 /* What logsumexp and softmax share: the largest x, and a sum of terms near e^(x − largest).
 
    Each lane works alone. The lanes may hold several rows, or parts of one. Arrays hold a multiple
-   of SB_LANES doubles, and a gap is filled with −∞. */
+   of SB_LANES values, and a gap is filled with −∞. */
 #ifndef SAMEBITS_REDUCE_EXP_SUM_H
 #define SAMEBITS_REDUCE_EXP_SUM_H
 
@@ -9,13 +9,31 @@
 #include "../arith/pair.h"
 #include "../tables/logsumexp.h"
 
+/* An array of float64 values, or else of float32. */
+typedef struct {
+    const void *address;
+    bool single;
+} sb_logits;
+
+SB_INLINE sb_vf64 sb_load_logits(sb_logits x, int index)
+{
+    return x.single ? sb_load(x.address, index, SB_FLOAT32) : sb_load(x.address, index, SB_FLOAT64);
+}
+
+SB_INLINE sb_vf64 sb_round_lanes(sb_vf64 x, sb_format format)
+{
+    double stored[SB_LANES];
+    sb_store(stored, 0, x, format);
+    return sb_load(stored, 0, format);
+}
+
 /* NaN wins. */
-SB_INLINE sb_vf64 sb_largest_of(const double *x, int count)
+SB_INLINE sb_vf64 sb_largest_of(sb_logits x, int count)
 {
     sb_vf64 largest = sb_splat(-SB_INFINITY);
     sb_mask nan = sb_nan_lanes(largest);
     for (int i = 0; i < count; i += SB_LANES) {
-        sb_vf64 values = sb_load(x, i, SB_FLOAT64);
+        sb_vf64 values = sb_load_logits(x, i);
         largest = sb_max(values, largest);
         nan = sb_or(nan, sb_nan_lanes(values));
     }

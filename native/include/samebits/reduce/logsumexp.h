@@ -10,12 +10,12 @@
 #include "exp_sum.h"
 
 /* For up to SB_LOGSUMEXP_MOST_STEPS terms in a lane. */
-SB_INLINE sb_exp_sum sb_logsumexp_terms(const double *x, int count, sb_vf64 m)
+SB_INLINE sb_exp_sum sb_logsumexp_terms(sb_logits x, int count, sb_vf64 m)
 {
     sb_vf64 zero = sb_splat(0);
     sb_exp_sum sum = sb_empty_exp_sum();
     for (int i = 0; i < count; i += SB_LANES) {
-        sb_pair gap = sb_two_sum(sb_load(x, i, SB_FLOAT64), -m);
+        sb_pair gap = sb_two_sum(sb_load_logits(x, i), -m);
         sb_mask peak = sb_equal(gap.hi, zero);
         sb_mask counts = sb_and(sb_less(sb_splat(-SB_LOGSUMEXP_FAR), gap.hi), sb_not(peak));
 
@@ -42,13 +42,6 @@ SB_INLINE sb_pair sb_logsumexp_step(sb_pair rest)
     sb_pair series = {rest.hi, sb_fma(rest.hi, sb_log1p_shortfall(rest.hi), rest.lo)};
     sb_mask small = sb_less(rest.hi, sb_splat(SB_LOG1P_SMALL));
     return sb_select_pair(small, series, sb_log_of_pair(argument));
-}
-
-SB_INLINE sb_vf64 sb_round_lanes(sb_vf64 x, sb_format format)
-{
-    double stored[SB_LANES];
-    sb_store(stored, 0, x, format);
-    return sb_load(stored, 0, format);
 }
 
 /* The result in `format`. If m is not finite, it is m. */

@@ -25,10 +25,10 @@ SB_INLINE sb_vf64 sb_softmax_term(sb_pair gap)
 }
 
 /* Writes each t to `terms`, and adds them up. */
-SB_INLINE sb_exp_sum sb_softmax_terms(double *terms, const double *x, int count, sb_vf64 m)
+SB_INLINE sb_exp_sum sb_softmax_terms(double *terms, sb_logits x, int count, sb_vf64 m)
 {
     for (int i = 0; i < count; i += SB_LANES)
-        sb_store(terms, i, sb_softmax_term(sb_two_sum(sb_load(x, i, SB_FLOAT64), -m)), SB_FLOAT64);
+        sb_store(terms, i, sb_softmax_term(sb_two_sum(sb_load_logits(x, i), -m)), SB_FLOAT64);
 
     /* A loop of its own keeps the sum in registers, which exp's accurate path would not. */
     sb_exp_sum sum = sb_empty_exp_sum();
@@ -76,29 +76,6 @@ SB_INLINE sb_vf64 sb_softmax_normaliser(sb_vf64 total, sb_vf64 m, bool logarithm
 SB_INLINE sb_vf64 sb_log_softmax_lanes(sb_vf64 x, sb_vf64 m, sb_vf64 normaliser)
 {
     return (x - m) - normaliser;
-}
-
-SB_OUTLINE sb_vf64 sb_softmax_lanes(sb_vf64 x, sb_vf64 m, sb_vf64 s)
-{
-    return sb_softmax_term(sb_two_sum(x, -m)) / s;
-}
-
-/* t, within SB_SOFTMAX_NARROW_MARGIN, or else zero where no narrow format can show it. */
-SB_INLINE sb_vf64 sb_softmax_rough_term(sb_vf64 x, sb_vf64 m)
-{
-    sb_vf64 zero = sb_splat(0);
-    sb_vf64 d = x - m;
-    sb_mask near = sb_less(sb_splat(-SB_EXP_NARROW_LIMIT), d);
-    return sb_select(near, sb_exp_single(sb_select(near, d, zero)), zero);
-}
-
-/* A double that a narrower format rounds as it does t/s, mostly without the work of finding t. */
-SB_INLINE sb_vf64 sb_softmax_narrow_lanes(sb_vf64 x, sb_vf64 m, sb_vf64 s, sb_vf64 inverse,
-                                          sb_format format)
-{
-    sb_vf64 rough = sb_softmax_rough_term(x, m) * inverse;
-    sb_attempt attempt = sb_test_narrow_or_subnormal(rough, SB_SOFTMAX_NARROW_MARGIN, format);
-    return SB_RARELY(sb_any(attempt.undecided)) ? sb_softmax_lanes(x, m, s) : rough;
 }
 
 #endif

@@ -70,7 +70,31 @@ SB_INLINE const sb_u64 *sb_logsumexp_factor(void)
 /* The wide logarithm has this many bits. */
 #define SB_LOGSUMEXP_STEP_BITS 246
 
-/* Covers the relative error of a rough quotient, 2^-45.3. */
-#define SB_SOFTMAX_NARROW_MARGIN 256
+/* eʳ = 1 + r·P(r), within 2^-56.9. */
+#define SB_SOFTMAX_POLY_TERMS 6
+SB_INLINE const double *sb_softmax_poly(void)
+{
+    static const double values[] = {
+        0x1.000000000000ap+0,
+        0x1.000000000001p-1,
+        0x1.555555540622cp-3,
+        0x1.5555555317be4p-5,
+        0x1.11126e76e8142p-7,
+        0x1.6c196e82645a2p-10,
+    };
+    return values;
+}
+
+/* A rough sum mostly decides a whole row of up to 2^(this − precision) terms. */
+#define SB_SOFTMAX_ROUGH_BITS 46
+
+/* Its relative error: 2^-49.1, */
+#define SB_SOFTMAX_DOUBT (0x1.dp-50)
+
+/* and this for each bit of the row's length. */
+#define SB_SOFTMAX_DOUBT_PER_BIT (0x1.dp-54)
+
+/* Covers the relative error of a rough quotient, 2^-45.4. */
+#define SB_SOFTMAX_MARGIN 256
 
 #endif
