@@ -1,8 +1,10 @@
 """logsumexp, softmax and log_softmax."""
 
 import math
+import sys
 import tracemalloc
 from fractions import Fraction
+from unittest import mock
 
 import gmpy2
 import numpy as np
@@ -14,7 +16,8 @@ import samebits as sb
 import strategies
 from conformance.formats import FLOAT16, FLOAT32, FLOAT64, FORMATS, widen
 from conformance.oracle import softmax as oracle
-from samebits import _cpu
+from samebits import _cpu, _cuda
+from stand_in import cupy as stand_in
 from support import LAYOUTS, assert_bits, assert_interruptible, each_isa
 
 NAMES = ["logsumexp", "softmax", "log_softmax"]
@@ -183,6 +186,27 @@ def test_a_dominant_term_and_subnormal_results(name, format):
     check(name, [0.0, *[-750.0] * 3000], format)
 
 
+@pytest.mark.parametrize("length", [2, 5, 70])
+def test_logsumexp_where_the_first_tier_barely_decides(length):
+    """Some 12 bits cancel, so a bound that was too small would show as a wrong result."""
+    rng = np.random.default_rng(length)
+    x = rng.normal(size=(3000 // length, length)) * 3
+    x -= np.logaddexp.reduce(x, axis=1, keepdims=True)
+    check("logsumexp", x + 2.0 ** -rng.uniform(8, 18, (len(x), 1)), axis=1)
+
+
+def test_the_sequences_are_within_their_published_bounds():
+    rows = np.random.default_rng(6).normal(size=(300, 4)) * np.geomspace(0.1, 100, 300)[:, None]
+    results = zip(rows, sb.softmax(rows, 1), sb.log_softmax(rows, 1), strict=True)
+    with gmpy2.context(precision=1200):
+        for row, quotients, logarithms in results:
+            powers = [gmpy2.exp(x) for x in row]
+            for power, quotient, logarithm in zip(powers, quotients, logarithms, strict=True):
+                true = power / sum(powers)
+                assert abs(float(quotient) / true - 1) < 6 * 2.0**-53
+                assert abs(float(logarithm) / gmpy2.log(true) - 1) < 5 * 2.0**-53
+
+
 def test_logsumexp_of_many_normalised_terms_with_threads():
     x = np.random.default_rng(2).choice(np.linspace(-3, 3, 50), 270_000)
     x -= math.log(math.fsum(np.exp(x)))
@@ -288,6 +312,14 @@ def test_each_has_one_method(name):
     getattr(sb, name)([1.0], method=own)
     with pytest.raises(ValueError, match=f"method must be '{own}'"):
         getattr(sb, name)([1.0], method=other)
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_cupy_arrays_are_refused(name, monkeypatch):
+    monkeypatch.setitem(sys.modules, "cupy", stand_in)
+    monkeypatch.setattr(_cuda, "_gpu", lambda _number: mock.MagicMock(xp=stand_in))
+    with pytest.raises(NotImplementedError, match=f"{name} does not take CuPy"):
+        getattr(sb, name)(stand_in.asarray(np.ones(3)))
 
 
 def test_ctrl_c_ends_a_long_row():
