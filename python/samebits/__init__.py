@@ -5,7 +5,8 @@ from ._bits import fingerprint, ulp_distance
 from ._config import get_num_threads, set_num_threads, show_config
 from ._elementwise import astype
 from ._functions import *  # noqa: F403 - the generated list
-from ._reductions import dot, norm, sum, vecdot
+from ._matmul import dot, matmul
+from ._reductions import norm, sum, vecdot
 from ._version import __version__
 
 __all__ = [
@@ -14,6 +15,7 @@ __all__ = [
     "dot",
     "fingerprint",
     "get_num_threads",
+    "matmul",
     "norm",
     "set_num_threads",
     "show_config",

@@ -194,36 +194,3 @@ def vecdot(
     order.insert(position, len(shape) - 1)
     views = [view.broadcast(shape).with_axes(order) for view in views]
     return _reduce(reduction, operands, views, [position], keepdims)
-
-
-def dot(
-    a: Array,
-    b: Array,
-    out: Array | None = None,
-    *,
-    dtype: DTypeLike | None = None,
-    method: Literal["exact"] = "exact",
-) -> Any:
-    """As numpy.dot, with each result the true sum of products, rounded once."""
-    if _choose(_DOTS, method).is_fixed:
-        raise NotImplementedError("dot has no method='fixed' yet; vecdot has one")
-    if out is dtype is None and b is not None and getattr(a, "ndim", 0) == 1:
-        result = _cpu.reduce_flat(Reduction.DOT, a, b)
-        if result is not None:
-            return result
-    operands = Operands({"a": a, "b": b}, out, dtype=dtype)
-    x, y = views = _views(operands)
-
-    # The axes are a's own, b's own, and the one to sum over, which a scalar does not have.
-    x_axes: list[int | None] = [*range(len(x.shape))]
-    y_axes: list[int | None] = [*range(len(y.shape))]
-    summed: Sequence[int | None] = (None, None)
-    if x.shape and y.shape:
-        summed = inner = (len(x.shape) - 1, max(len(y.shape) - 2, 0))
-        _require_equal_lengths(operands, views, inner)
-        del x_axes[inner[0]], y_axes[inner[1]]
-    x = x.with_axes([*x_axes, *[None] * len(y_axes), summed[0]])
-    y = y.with_axes([*[None] * len(x_axes), *y_axes, summed[1]])
-    shape = broadcast_shape({"a": x.shape, "b": y.shape})
-    views = [x.broadcast(shape), y.broadcast(shape)]
-    return _reduce(Reduction.DOT, operands, views, [len(shape) - 1], keepdims=False)

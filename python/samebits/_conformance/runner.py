@@ -10,7 +10,8 @@ from typing import Any
 from .. import _functions
 from .._device import Device
 from .._elementwise import astype
-from .._reductions import dot, norm, sum, vecdot
+from .._matmul import dot
+from .._reductions import norm, sum, vecdot
 from .vectors import Bits, Case, bits_of
 
 OPERATIONS: dict[str, Callable[..., Any]] = {

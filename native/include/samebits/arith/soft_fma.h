@@ -27,6 +27,17 @@ SB_INLINE double sb_sum_error(double a, double b, double sum)
     return (a - (sum - b_part)) + (b - b_part);
 }
 
+/* a + b, rounded to odd. It does not overflow. */
+SB_INLINE double sb_sum_to_odd(double a, double b)
+{
+    double sum = a + b;
+    double lost = sb_sum_error(a, b, sum);
+    if (lost == 0)
+        return sum;
+    sb_u64 truncated = sb_double_bits(sum) - (sb_is_negative(lost) != sb_is_negative(sum));
+    return sb_double_from_bits(truncated | 1);
+}
+
 SB_OUTLINE double sb_extreme_fma(double a, double b, double c)
 {
     if (!sb_is_finite(a) || !sb_is_finite(b))
@@ -53,16 +64,16 @@ SB_OUTLINE double sb_soft_fma(double a, double b, double c)
 
     double large = product + c;
     double large_error = sb_sum_error(product, c, large);
-    double small = large_error + product_error;
-    if (small == 0)
-        return large; /* which has the right sign, if it is zero */
+    double small = sb_sum_to_odd(large_error, product_error);
+    return small == 0 ? large : large + small; /* a zero `large` has the right sign */
+}
 
-    double lost = sb_sum_error(large_error, product_error, small);
-    if (lost != 0) {
-        sb_u64 truncated = sb_double_bits(small) - (sb_is_negative(lost) != sb_is_negative(small));
-        small = sb_double_from_bits(truncated | 1);
-    }
-    return large + small;
+/* The same for float32. The product is exact in a double, and the sum is rounded to odd. */
+SB_INLINE float sb_soft_fma_f32(float a, float b, float c)
+{
+    double product = (double)a * (double)b;
+    double sum = product + (double)c;
+    return (float)(sb_is_finite(sum) ? sb_sum_to_odd(product, (double)c) : sum);
 }
 
 #endif

@@ -61,4 +61,9 @@ SB_INLINE sb_vu64 sb_neighbour_sums_f32(sb_vu64 a, sb_vu64 b)
     return sb_put_in_order((__m256d)_mm256_hadd_ps((__m256)a, (__m256)b));
 }
 
+SB_INLINE sb_vu64 sb_fmas_f32(sb_vu64 a, sb_vu64 b, sb_vu64 c)
+{
+    return (sb_vu64)_mm256_fmadd_ps((__m256)a, (__m256)b, (__m256)c);
+}
+
 #endif

@@ -78,4 +78,9 @@ SB_INLINE sb_vu64 sb_neighbour_sums_f32(sb_vu64 a, sb_vu64 b)
                      _mm512_permutex2var_ps((__m512)a, odd, (__m512)b));
 }
 
+SB_INLINE sb_vu64 sb_fmas_f32(sb_vu64 a, sb_vu64 b, sb_vu64 c)
+{
+    return (sb_vu64)_mm512_fmadd_ps((__m512)a, (__m512)b, (__m512)c);
+}
+
 #endif

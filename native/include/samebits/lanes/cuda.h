@@ -55,4 +55,11 @@ SB_INLINE float sb_narrow_f32(double x)
     return __int_as_float(sb_is_nan(x) ? nan_bits : __float_as_int(narrow));
 }
 
+SB_INLINE float sb_fused_f32(float a, float b, float c)
+{
+    float sum;
+    asm("fma.rn.f32 %0, %1, %2, %3;" : "=f"(sum) : "f"(a), "f"(b), "f"(c));
+    return sum;
+}
+
 #endif

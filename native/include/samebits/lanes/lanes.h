@@ -16,7 +16,9 @@
 
    The tree works on an sb_vu64 packed with values of one format, twice as many for float32:
    sb_neighbour_sums_f64(a, b), …_f32   a₀+a₁, a₂+a₃, …, b₀+b₁, b₂+b₃, …
-   sb_products_f32(a, b) */
+   sb_products_f32(a, b)
+
+   So does the fixed matrix product: sb_splat_f32(x), sb_fmas_f32(a, b, c) */
 #ifndef SAMEBITS_LANES_LANES_H
 #define SAMEBITS_LANES_LANES_H
 

@@ -59,4 +59,9 @@ SB_INLINE sb_vu64 sb_neighbour_sums_f32(sb_vu64 a, sb_vu64 b)
     return (sb_vu64)vpaddq_f32((float32x4_t)a, (float32x4_t)b);
 }
 
+SB_INLINE sb_vu64 sb_fmas_f32(sb_vu64 a, sb_vu64 b, sb_vu64 c)
+{
+    return (sb_vu64)vfmaq_f32((float32x4_t)c, (float32x4_t)a, (float32x4_t)b);
+}
+
 #endif

@@ -11,9 +11,11 @@ typedef double sb_vf64;
 
 #if defined(__FP_FAST_FMA) || defined(__FMA__) || defined(__ARM_FEATURE_FMA)
 SB_INLINE sb_vf64 sb_fma(sb_vf64 a, sb_vf64 b, sb_vf64 c) { return __builtin_fma(a, b, c); }
+SB_INLINE float sb_fused_f32(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 #else
 #include "../arith/soft_fma.h"
 SB_INLINE sb_vf64 sb_fma(sb_vf64 a, sb_vf64 b, sb_vf64 c) { return sb_soft_fma(a, b, c); }
+SB_INLINE float sb_fused_f32(float a, float b, float c) { return sb_soft_fma_f32(a, b, c); }
 #endif
 
 SB_INLINE sb_vf64 sb_sqrt(sb_vf64 x) { return __builtin_sqrt(x); }
@@ -129,6 +131,17 @@ SB_INLINE sb_vu64 sb_products_f32(sb_vu64 a, sb_vu64 b)
     sb_vf32 x = sb_unpack_f32(a);
     sb_vf32 y = sb_unpack_f32(b);
     return sb_pack_f32(sb_times_f32(x.first, y.first), sb_times_f32(x.second, y.second));
+}
+
+SB_INLINE sb_vu64 sb_splat_f32(float x) { return sb_pack_f32(x, x); }
+
+SB_INLINE sb_vu64 sb_fmas_f32(sb_vu64 a, sb_vu64 b, sb_vu64 c)
+{
+    sb_vf32 x = sb_unpack_f32(a);
+    sb_vf32 y = sb_unpack_f32(b);
+    sb_vf32 z = sb_unpack_f32(c);
+    return sb_pack_f32(sb_fused_f32(x.first, y.first, z.first),
+                       sb_fused_f32(x.second, y.second, z.second));
 }
 
 #endif

@@ -45,4 +45,10 @@ SB_INLINE sb_vu64 sb_products_f32(sb_vu64 a, sb_vu64 b)
     return (sb_vu64)((sb_vf32)a * (sb_vf32)b);
 }
 
+SB_INLINE sb_vu64 sb_splat_f32(float x)
+{
+    sb_vf32 zeros = {0};
+    return (sb_vu64)(x - zeros); /* unlike a sum, it keeps −0 */
+}
+
 #endif

@@ -1,0 +1,54 @@
+"""Matrix products, as time over NumPy's."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+import samebits as sb
+
+from .timing import best_seconds
+
+SIDE = 1024
+SMALL_SIDE = 64
+ROUNDS = 5
+DTYPES = (np.float64, np.float32)
+
+
+def _cases() -> Iterator[tuple[str, str, Any, Any]]:
+    rng = np.random.default_rng(0)
+    a, b = rng.standard_normal((2, SIDE, SIDE))
+    small = rng.standard_normal((2, SMALL_SIDE, SMALL_SIDE))
+    for method in ("fixed", "exact"):
+        yield f"{SIDE}³", method, a, b
+        yield f"{SIDE}³, A·Bᵀ", method, a, b.T
+        yield f"{SMALL_SIDE}³", method, *small
+        yield f"{SIDE}² × vector", method, a, b[0]
+        yield f"vector × {SIDE}²", method, a[0], b
+        yield "10,000 of 4³", method, *rng.standard_normal((2, 10_000, 4, 4))
+    q = np.linalg.qr(a).Q
+    yield "triangular", "exact", np.triu(a), np.triu(b)
+    yield "2% dense", "exact", *(np.where(rng.random(x.shape) < 0.02, x, 0) for x in (a, b))
+    yield "small integers", "exact", np.round(a), np.round(b)
+    yield "QᵀQ", "exact", q.T.copy(), q  # given a view of q, NumPy would work out only half
+
+
+def _ratio(method: Any, a: Any, b: Any, dtype: type[np.floating]) -> str:
+    a, b = a.astype(dtype), b.astype(dtype)
+    calls = [partial(sb.matmul, a, b, method=method), partial(np.matmul, a, b)]
+    ours, theirs = best_seconds(calls, ROUNDS)
+    return f"{ours / theirs:.2f}"
+
+
+def _growth(dtype: type[np.floating]) -> str:
+    factors = (np.random.default_rng(0).standard_normal((2, 128, n), dtype) for n in (2000, 20_000))
+    short, long = best_seconds([partial(sb.matmul, a, b.T) for a, b in factors], ROUNDS)
+    return f"{long / short:.1f}"
+
+
+def rows() -> Iterator[list[str]]:
+    yield ["time over NumPy's", "float64", "float32"]
+    for name, method, a, b in _cases():
+        yield [f"{method} matmul, {name}", *(_ratio(method, a, b, dtype) for dtype in DTYPES)]
+    yield ["exact matmul of ten times the terms, over our own time", *map(_growth, DTYPES)]

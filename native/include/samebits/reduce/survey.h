@@ -1,0 +1,91 @@
+/* A survey: what one look at a block of a row, and one at a block of a column, tell of their
+   products. It is taken once for each line, and serves all of that line's outputs. */
+#ifndef SAMEBITS_REDUCE_SURVEY_H
+#define SAMEBITS_REDUCE_SURVEY_H
+
+#include "tile.h"
+
+enum { SB_MAP_BITS = 64, SB_MAP_WORDS = SB_TILE_TERMS / SB_MAP_BITS };
+
+/* Each lane has a line. */
+typedef struct {
+    sb_vf64 sum, largest; /* of the sizes; the sum is NaN if and only if a term is */
+    sb_vf64 unit;         /* the terms are multiples of a power of two that is no less than this */
+    sb_vu64 nonzero[SB_MAP_WORDS], signs[SB_MAP_WORDS]; /* a bit for each term */
+} sb_survey;
+
+/* `lines` points into a panel of doubles. The signs of rows are recorded inverted, so that a row's
+   and a column's are equal when every product is negative. */
+SB_INLINE sb_survey sb_survey_lines(const char *lines, int terms, bool are_rows)
+{
+    sb_survey survey;
+    survey.sum = survey.largest = sb_splat(0);
+    survey.unit = sb_splat(SB_INFINITY);
+    SB_UNROLL
+    for (int word = 0; word < SB_MAP_WORDS; word++) {
+        sb_vu64 nonzero = sb_splat_bits(0);
+        sb_vu64 signs = sb_splat_bits(0);
+        for (sb_i64 k = word * SB_MAP_BITS; k < sb_lesser(terms, (word + 1) * SB_MAP_BITS); k++) {
+            sb_vu64 bits = sb_load_bits(lines + k * SB_PANEL_BYTES);
+            sb_vf64 size = sb_abs(sb_from_bits(bits));
+            survey.sum = survey.sum + size;
+            survey.largest = sb_max(size, survey.largest);
+
+            /* Clearing the lowest set bit takes away its value, or part of a power of two. One
+               less than the bits of zero is a NaN, which sb_min passes over. */
+            sb_vu64 below = sb_bits(size) - 1;
+            sb_vf64 unit = size - sb_from_bits(sb_bits(size) & below);
+            survey.unit = sb_min(sb_from_bits(sb_bits(unit) - 1), survey.unit);
+
+            nonzero = nonzero >> 1 | (~below & SB_SIGN_BIT);
+            signs = signs >> 1 | ((are_rows ? ~bits : bits) & SB_SIGN_BIT);
+        }
+        survey.nonzero[word] = nonzero;
+        survey.signs[word] = signs;
+    }
+    return survey;
+}
+
+/* One line's survey, in every lane. */
+SB_INLINE sb_survey sb_survey_splat(const sb_survey *lines, int lane)
+{
+    sb_survey line;
+    line.sum = sb_from_bits(sb_packed_splat((const double *)&lines->sum + lane, SB_FLOAT64));
+    line.largest =
+        sb_from_bits(sb_packed_splat((const double *)&lines->largest + lane, SB_FLOAT64));
+    line.unit = sb_from_bits(sb_packed_splat((const double *)&lines->unit + lane, SB_FLOAT64));
+    SB_UNROLL
+    for (int word = 0; word < SB_MAP_WORDS; word++) {
+        line.nonzero[word] =
+            sb_packed_splat((const sb_u64 *)&lines->nonzero[word] + lane, SB_FLOAT64);
+        line.signs[word] = sb_packed_splat((const sb_u64 *)&lines->signs[word] + lane, SB_FLOAT64);
+    }
+    return line;
+}
+
+/* A bound on Σ|a·b|, but for a few hundred roundings of its own (Hölder). */
+SB_INLINE sb_vf64 sb_products_bound(const sb_survey *row, const sb_survey *columns)
+{
+    return sb_min(row->sum * columns->largest, row->largest * columns->sum);
+}
+
+SB_INLINE sb_mask sb_products_have_zero_factors(const sb_survey *row, const sb_survey *columns)
+{
+    sb_vu64 both = sb_splat_bits(0);
+    SB_UNROLL
+    for (int word = 0; word < SB_MAP_WORDS; word++)
+        both |= row->nonzero[word] & columns->nonzero[word];
+    return sb_none_set(both, ~0ULL);
+}
+
+/* −0 counts as negative. */
+SB_INLINE sb_mask sb_products_are_negative(const sb_survey *row, const sb_survey *columns)
+{
+    sb_vu64 positive = sb_splat_bits(0);
+    SB_UNROLL
+    for (int word = 0; word < SB_MAP_WORDS; word++)
+        positive |= row->signs[word] ^ columns->signs[word];
+    return sb_none_set(positive, ~0ULL);
+}
+
+#endif

@@ -1,0 +1,199 @@
+/* A tally: outputs of an exact matrix product in progress, one in each lane, each as one, two or
+   three doubles and a bound on what those have lost. That number of levels is the tally's depth.
+
+   In a block of n terms, every level but the last starts from an offset that keeps it in one
+   binade, so that what it loses can be found and handed down, as in certified.h. A level's reach
+   bounds the sizes of all that it is given, added up. The first level's comes from the surveys. A
+   term makes a level lose at most its last place, so the next level's reach is n of those.
+
+   Only the last level errs, by at most (n + 1)·reach·2^-53. It does not err at all if the products
+   are multiples of a unit with reach ≤ 2^52·unit, since every loss then is too. Overflow and
+   infinite terms leave a NaN, which decides nothing. */
+#ifndef SAMEBITS_REDUCE_TALLY_H
+#define SAMEBITS_REDUCE_TALLY_H
+
+#include "../elementary/basic.h"
+#include "accumulator.h"
+#include "survey.h"
+
+enum {
+    SB_MOST_DEPTH = 3,
+
+    /* From a first reach of 2^this up, underflow loses far less than the bound, at any depth. */
+    SB_LEAST_REACH = -800,
+
+    /* A sum that starts at 1.5·2^(⌊log₂ reach⌋ + this) stays in its binade. */
+    SB_REACH_HEADROOM = 3
+};
+
+/* Stands in place of a result that is in doubt. No result has these bits. */
+#define SB_UNDECIDED_BITS (SB_NAN_BITS | SB_SIGN_BIT)
+
+typedef struct {
+    sb_vf64 levels[SB_MOST_DEPTH];
+} sb_levels;
+
+/* All zeros is an empty tally. */
+typedef struct {
+    sb_levels sum;
+    sb_vf64 error; /* twice this is a bound, whatever its own roundings */
+    sb_vu64 flags; /* SB_SAW_NAN, and SB_SAW_NOT_MINUS_ZERO for any product that is not negative */
+} sb_tally;
+
+SB_INLINE sb_vf64 sb_first_reach(const sb_survey *row, const sb_survey *columns)
+{
+    return sb_max(sb_splat(sb_power_of_two(SB_LEAST_REACH)), sb_products_bound(row, columns));
+}
+
+SB_INLINE sb_vf64 sb_binade(sb_vf64 x) { return sb_from_bits(sb_bits(x) & SB_INFINITY_BITS); }
+
+SB_INLINE sb_vf64 sb_level_offset(sb_vf64 reach)
+{
+    return sb_binade(reach) * (1.5 * sb_power_of_two(SB_REACH_HEADROOM));
+}
+
+SB_INLINE sb_vf64 sb_next_reach(sb_vf64 reach, int terms)
+{
+    return sb_binade(reach) * (terms * sb_power_of_two(SB_REACH_HEADROOM - SB_FRACTION_BITS));
+}
+
+SB_INLINE sb_levels sb_level_offsets(sb_vf64 reach, int terms, int depth)
+{
+    sb_levels offsets;
+    offsets.levels[0] = sb_level_offset(reach);
+    offsets.levels[1] = depth > 2 ? sb_level_offset(sb_next_reach(reach, terms)) : sb_splat(0);
+    offsets.levels[2] = sb_splat(0);
+    return offsets;
+}
+
+/* At a depth of two or three. A depth of one is sb_tile_chains. */
+SB_INLINE sb_levels sb_levels_add_product(sb_levels sum, sb_vf64 a, sb_vf64 b, int depth)
+{
+    if (depth == 2) {
+        sb_pair first = sb_fma_pair(a, b, sum.levels[0]);
+        sum.levels[0] = first.hi;
+        sum.levels[1] = sum.levels[1] + first.lo;
+        return sum;
+    }
+    sb_pair product = sb_two_product(a, b);
+    sb_pair first = sb_fast_two_sum(sum.levels[0], product.hi);
+    sb_pair second = sb_fast_two_sum(sum.levels[1], product.lo);
+    sb_pair again = sb_fast_two_sum(second.hi, first.lo);
+    sum.levels[0] = first.hi;
+    sum.levels[1] = again.hi;
+    sum.levels[2] = sum.levels[2] + (second.lo + again.lo);
+    return sum;
+}
+
+/* A block's sums, for a tile one vector wide. `sums` comes with the offsets, and leaves without. */
+SB_INLINE void sb_tile_levels(sb_levels *sums, const sb_tile *tile, int rows, int depth)
+{
+    sb_levels running[SB_TILE_ROWS];
+    SB_UNROLL
+    for (int r = 0; r < rows; r++)
+        running[r] = sums[r];
+
+    for (sb_i64 k = 0; k < tile->terms; k++) {
+        sb_vf64 b = sb_from_bits(sb_tile_columns(tile, 0, k));
+        SB_UNROLL
+        for (int r = 0; r < rows; r++) {
+            sb_vf64 a = sb_from_bits(sb_tile_row(tile, r, k, SB_FLOAT64));
+            running[r] = sb_levels_add_product(running[r], a, b, depth);
+        }
+    }
+
+    SB_UNROLL
+    for (int r = 0; r < rows; r++) {
+        SB_UNROLL
+        for (int level = 0; level < depth; level++)
+            sums[r].levels[level] = running[r].levels[level] - sums[r].levels[level];
+    }
+}
+
+SB_INLINE sb_vf64 sb_block_error(const sb_survey *row, const sb_survey *columns, int terms,
+                                 int depth)
+{
+    sb_vf64 reach = sb_first_reach(row, columns);
+    SB_UNROLL
+    for (int level = 1; level < depth; level++)
+        reach = sb_next_reach(reach, terms);
+    sb_vf64 last_place = reach * sb_power_of_two(-SB_FRACTION_BITS);
+    sb_mask exact = sb_or(sb_less(last_place, row->unit * columns->unit),
+                          sb_products_have_zero_factors(row, columns));
+    return sb_select(exact, sb_splat(0), last_place * (0.5 * (terms + 1)));
+}
+
+SB_INLINE sb_tally sb_empty_tally(void)
+{
+    sb_tally tally;
+    tally.sum.levels[0] = tally.sum.levels[1] = tally.sum.levels[2] = tally.error = sb_splat(0);
+    tally.flags = sb_splat_bits(0);
+    return tally;
+}
+
+/* Adds a block's sum. Each level's loss goes to the next, and the last one's to the error. */
+SB_INLINE void sb_tally_add(sb_tally *tally, const sb_levels *block, const sb_survey *row,
+                            const sb_survey *columns, int terms, int depth)
+{
+    tally->error = tally->error + sb_block_error(row, columns, terms, depth);
+    SB_UNROLL
+    for (int source = 0; source < depth; source++) {
+        sb_vf64 rest = block->levels[source];
+        SB_UNROLL
+        for (int level = source; level < depth; level++) {
+            sb_pair sum = sb_two_sum(tally->sum.levels[level], rest);
+            tally->sum.levels[level] = sum.hi;
+            rest = sum.lo;
+        }
+        tally->error = tally->error + sb_abs(rest);
+    }
+
+    sb_vu64 none = sb_splat_bits(0);
+    tally->flags |= sb_select_bits(sb_nan_lanes(row->sum + columns->sum), none + SB_SAW_NAN, none);
+    tally->flags |=
+        sb_select_bits(sb_products_are_negative(row, columns), none, none + SB_SAW_NOT_MINUS_ZERO);
+}
+
+/* The value of the format nearest to hi + lo. */
+SB_INLINE sb_vf64 sb_round_parts(sb_vf64 hi, sb_vf64 lo, sb_format format)
+{
+    sb_vu64 stored;
+    sb_store(&stored, 0, sb_fma_lanes(hi, sb_splat(1), lo, format), format);
+    return sb_load(&stored, 0, format);
+}
+
+/* The results, or SB_UNDECIDED_BITS. */
+SB_INLINE sb_vu64 sb_tally_round(const sb_tally *tally, int depth, sb_format format)
+{
+    sb_vf64 error = tally->error;
+    sb_pair sum = {tally->sum.levels[0], sb_splat(0)};
+    if (depth > 1)
+        sum = sb_two_sum(sum.hi, tally->sum.levels[1]);
+    if (depth > 2) {
+        /* Where the upper levels cancel, the third holds leading bits. */
+        sb_pair low = sb_two_sum(sum.lo, tally->sum.levels[2]);
+        sum = sb_two_sum(sum.hi, low.hi);
+        low = sb_two_sum(sum.lo, low.lo);
+        sum.lo = low.hi;
+        error = error + sb_abs(low.lo);
+    }
+
+    /* The margin also covers the rounding of lo ± margin. Without error, even a tie is decided. */
+    sb_mask exact = sb_equal(error, sb_splat(0));
+    sb_vf64 margin = (error + error) + sb_abs(sum.lo) * sb_power_of_two(1 - SB_FRACTION_BITS);
+    margin = sb_select(exact, sb_splat(0), margin);
+    sb_vf64 result = sb_round_parts(sum.hi, sum.lo + margin, format);
+    sb_vf64 other_end = sb_round_parts(sum.hi, sum.lo - margin, format);
+    sb_mask decided = sb_none_set(sb_bits(result) ^ sb_bits(other_end), ~0ULL);
+    decided = sb_and(decided, sb_not(sb_nan_lanes(result)));
+
+    /* Negative products that add up to zero are all −0. */
+    sb_mask zero = sb_and(exact, sb_equal(sum.hi + sum.lo, sb_splat(0)));
+    sb_mask negative = sb_none_set(tally->flags, SB_SAW_NOT_MINUS_ZERO);
+    result = sb_select(sb_and(zero, negative), sb_splat(-0.0), result);
+
+    sb_vu64 bits = sb_select_bits(decided, sb_bits(result), sb_splat_bits(SB_UNDECIDED_BITS));
+    return sb_select_bits(sb_none_set(tally->flags, SB_SAW_NAN), bits, sb_splat_bits(SB_NAN_BITS));
+}
+
+#endif
