@@ -14,7 +14,7 @@
 #include "threads.h"
 
 enum {
-    PATCH_ROWS = 512,
+    PATCH_ROWS = 256,
     PATCH_BYTES = 2048,     /* in a row of results; a block of the columns fits the second cache */
     PATCH_GRANULE = 16,     /* lines; a whole panel in either format */
     LEAST_PATCH_LINES = 64, /* when patches are cut smaller, for more threads */
@@ -193,7 +193,7 @@ static sb_i64 lay_out(patch_job *work, workspace *space)
     patch->columns.values = reserve(space, &used, columns * line_bytes);
     patch->results = reserve(space, &used, rows * patch->result_step);
     if (!job->plan->fixed) {
-        /* This file has one lane, so these are the sizes for one line and for one output. */
+        /* This file has one lane, so these are the sizes for one line and one deepest output. */
         patch->row_surveys = reserve(space, &used, rows * (sb_i64)sizeof(sb_survey));
         patch->column_surveys = reserve(space, &used, columns * (sb_i64)sizeof(sb_survey));
         patch->tallies = reserve(space, &used, rows * columns * (sb_i64)sizeof(sb_tally));

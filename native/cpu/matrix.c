@@ -3,6 +3,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LINES_AHEAD = 4 };
+
+/* Asks early for a line that is read after this one, if there is one. */
+SB_INLINE void look_ahead(sb_matrix matrix, sb_i64 line, int lines, int count)
+{
+    if (line + LINES_AHEAD < lines && matrix.item_step == matrix.stack->item_bytes)
+        sb_prefetch(sb_matrix_from(matrix, line + LINES_AHEAD, 0).origin, count * matrix.item_step);
+}
+
 static void set_line_view(sb_view *view, sb_matrix matrix, int count)
 {
     view->address = (size_t)matrix.origin;
@@ -32,6 +41,7 @@ static void fill_by_terms(const sb_loops *loops, sb_matrix matrix, const sb_pane
     sb_i64 panel_step = panels->panel_step;
     sb_buffer buffer;
     for (sb_i64 k = 0; k < panels->terms; k++) {
+        look_ahead(turned, k, panels->terms, piece.count);
         const char *values = sb_read_line(sb_matrix_from(turned, k, 0), piece, 0, &buffer);
         char *target = panels->values + k * SB_PANEL_BYTES;
         for (sb_i64 i = 0; i < count; i++)
@@ -39,30 +49,34 @@ static void fill_by_terms(const sb_loops *loops, sb_matrix matrix, const sb_pane
     }
 }
 
-SB_INLINE void spread_as(size_t size, char *target, const char *values, int count)
+SB_INLINE void spread_as(size_t size, char *target, const char *values, sb_i64 step, int count)
 {
     SB_UNROLL
-    for (size_t k = 0; k < (size_t)count; k++)
-        memcpy(target + k * SB_PANEL_BYTES, values + k * size, size);
+    for (sb_i64 k = 0; k < count; k++)
+        memcpy(target + k * SB_PANEL_BYTES, values + k * step, size);
 }
 
 static void fill_by_lines(const sb_loops *loops, sb_matrix matrix, const sb_panels *panels)
 {
     int width = sb_panel_lines(panels->format);
-    int granule = sb_has_plain_lines(matrix, panels->format) ? 1 : loops->lanes;
-    sb_piece piece = sb_make_piece(loops, panels->format, 0, panels->terms, granule);
+    bool native = sb_is_native(matrix, panels->format);
+    sb_i64 step = native ? matrix.item_step : sb_format_bytes(panels->format);
+    sb_piece piece = sb_make_piece(loops, panels->format, 0, panels->terms, loops->lanes);
     sb_buffer buffer;
     char *panel = panels->values;
     for (int first = 0; first < panels->lines; first += width, panel += panels->panel_step) {
         if (panels->lines - first < width)
             memset(panel, 0, (size_t)panels->terms * SB_PANEL_BYTES);
         for (sb_i64 i = 0; i < sb_lesser(width, panels->lines - first); i++) {
-            const char *values =
-                sb_read_line(sb_matrix_from(matrix, first + i, 0), piece, 0, &buffer);
+            look_ahead(matrix, first + i, panels->lines, piece.count);
+            sb_matrix line = sb_matrix_from(matrix, first + i, 0);
+            const char *values = native ? line.origin : sb_read_line(line, piece, 0, &buffer);
             if (panels->format == SB_FLOAT64)
-                spread_as(sizeof(double), panel + i * (sb_i64)sizeof(double), values, piece.count);
+                spread_as(sizeof(double), panel + i * (sb_i64)sizeof(double), values, step,
+                          piece.count);
             else
-                spread_as(sizeof(float), panel + i * (sb_i64)sizeof(float), values, piece.count);
+                spread_as(sizeof(float), panel + i * (sb_i64)sizeof(float), values, step,
+                          piece.count);
         }
     }
 }

@@ -37,11 +37,15 @@ SB_INLINE sb_matrix sb_transposed(sb_matrix matrix)
     return (sb_matrix){matrix.stack, matrix.origin, matrix.item_step, matrix.line_step};
 }
 
+SB_INLINE bool sb_is_native(sb_matrix matrix, sb_format format)
+{
+    return matrix.stack->kind == format && !matrix.stack->swapped;
+}
+
 /* Whether each line is contiguous, native values of the format. */
 SB_INLINE bool sb_has_plain_lines(sb_matrix matrix, sb_format format)
 {
-    return matrix.stack->kind == format && !matrix.stack->swapped &&
-           matrix.item_step == matrix.stack->item_bytes;
+    return sb_is_native(matrix, format) && matrix.item_step == matrix.stack->item_bytes;
 }
 
 /* Lines of `terms` values each, in float64 or float32. The last panel is filled up with zeros. */
@@ -53,6 +57,13 @@ typedef struct {
 } sb_panels;
 
 SB_INLINE int sb_panel_lines(sb_format format) { return SB_PANEL_BYTES / sb_format_bytes(format); }
+
+/* Work on a patch jumps about too much for the CPU to see what comes next. */
+SB_INLINE void sb_prefetch(const void *start, sb_i64 bytes)
+{
+    for (sb_i64 i = 0; i < bytes; i += SB_PANEL_BYTES)
+        __builtin_prefetch((const char *)start + i);
+}
 
 /* The first line's first items, where they lie or else in `buffer`. */
 const void *sb_read_line(sb_matrix matrix, sb_piece piece, double filler, sb_buffer *buffer);

@@ -93,6 +93,8 @@ def _call(function: str, work: int, *arguments: object) -> None:
 
 def _multiply_flat(fixed: bool, a: Any, b: Any) -> Any:
     """Plain matrices and vectors, without a plan. Returns None, having done nothing, for others."""
+    if not fixed and getattr(a, "ndim", 0) == getattr(b, "ndim", 0) == 1:
+        return _cpu.reduce_flat(Reduction.DOT, a, b)
     format = _cpu._flat_format((a,))
     if format is None or format != _cpu._flat_format((b,)):
         return None
@@ -100,8 +102,6 @@ def _multiply_flat(fixed: bool, a: Any, b: Any) -> Any:
     if a.ndim > 2 or b.ndim > 2 or a.shape[-1] != terms:
         return None
     rows, columns = math.prod(a.shape[:-1]), math.prod(b.shape[1:])
-    if not fixed and a.ndim == b.ndim == 1:
-        return _cpu.reduce_flat(Reduction.DOT, a, b)
     if not fixed and terms >= _MANY_TERMS and (columns == 1 or rows * columns <= _FEW_OUTPUTS):
         return None
     out = np.empty(a.shape[:-1] + b.shape[1:], a.dtype)

@@ -49,6 +49,12 @@ SB_INLINE void place_columns(placed_tile *at, const sb_patch *patch, int most_ve
         at->tile.columns[v] = vector_address(&patch->columns, at->vector + v);
 }
 
+SB_INLINE void prefetch_results(const sb_patch *patch, const placed_tile *at)
+{
+    for (int r = 0; r < at->rows; r++)
+        sb_prefetch(result_address(patch, at->row + r, at->vector), at->vectors * VECTOR_BYTES);
+}
+
 /* Each shape gets a loop of its own. */
 SB_INLINE void chain_rows(tile_sums sums, const placed_tile *at, int rows, sb_format format)
 {
@@ -83,6 +89,7 @@ SB_INLINE void add_fixed_as(const sb_patch *patch, sb_format format)
         place_rows(&at, patch, format);
         for (at.vector = 0; at.vector < vectors; at.vector += at.vectors) {
             place_columns(&at, patch, SB_TILE_VECTORS);
+            prefetch_results(patch, &at);
             tile_sums sums;
             chain(sums, &at, format);
             for (int r = 0; r < at.rows; r++) {
@@ -169,7 +176,7 @@ SB_INLINE int store_results(const sb_patch *patch, const sb_tally *tally, int ro
 }
 
 /* `tallies` are the tile's own. */
-SB_INLINE int add_exact_tile(const sb_patch *patch, const placed_tile *at, sb_tally *tallies,
+SB_INLINE int add_exact_tile(const sb_patch *patch, const placed_tile *at, sb_vu64 *tallies,
                              int depth)
 {
     const sb_survey *columns = (const sb_survey *)patch->column_surveys + at->vector;
@@ -188,15 +195,15 @@ SB_INLINE int add_exact_tile(const sb_patch *patch, const placed_tile *at, sb_ta
     int undecided = 0;
     for (int r = 0; r < at->rows; r++) {
         sb_survey row = row_survey(patch, at->row + r);
-        for (int v = 0; v < at->vectors; v++, tallies++) {
+        for (int v = 0; v < at->vectors; v++, tallies += sb_tally_vectors(depth)) {
             if (depth == 1)
                 sums[r].levels[0] = sb_from_bits(chains[r][v]);
-            sb_tally tally = patch->first_block ? sb_empty_tally() : *tallies;
+            sb_tally tally = patch->first_block ? sb_empty_tally() : sb_load_tally(tallies, depth);
             sb_tally_add(&tally, &sums[r], &row, columns + v, at->tile.terms, depth);
             if (patch->last_block)
                 undecided += store_results(patch, &tally, at->row + r, at->vector + v, depth);
             else
-                *tallies = tally;
+                sb_store_tally(tallies, &tally, depth);
         }
     }
     return undecided;
@@ -206,7 +213,7 @@ SB_INLINE int add_exact_as(const sb_patch *patch, int depth)
 {
     int vectors = count_vectors(&patch->columns);
     int undecided = 0;
-    sb_tally *tallies = patch->tallies;
+    sb_vu64 *tallies = patch->tallies;
     placed_tile at;
     for (at.row = 0; at.row < patch->rows.lines; at.row += at.rows) {
         place_rows(&at, patch, SB_FLOAT64);
@@ -214,8 +221,13 @@ SB_INLINE int add_exact_as(const sb_patch *patch, int depth)
             place_columns(&at, patch, depth == 1 ? SB_TILE_VECTORS : 1);
             if (patch->again && is_decided(patch, &at))
                 continue;
+            sb_i64 stored = at.rows * at.vectors * sb_tally_vectors(depth);
+            if (!patch->first_block || !patch->last_block)
+                sb_prefetch(tallies, stored * VECTOR_BYTES);
+            if (patch->last_block)
+                prefetch_results(patch, &at);
             undecided += add_exact_tile(patch, &at, tallies, depth);
-            tallies += at.rows * at.vectors;
+            tallies += stored;
         }
     }
     return undecided;

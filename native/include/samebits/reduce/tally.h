@@ -26,6 +26,9 @@ enum {
     SB_REACH_HEADROOM = 3
 };
 
+/* Covers the roundings in a bound itself, for up to 2^55 terms. */
+#define SB_TALLY_SLACK 1.125
+
 /* Stands in place of a result that is in doubt. No result has these bits. */
 #define SB_UNDECIDED_BITS (SB_NAN_BITS | SB_SIGN_BIT)
 
@@ -33,10 +36,9 @@ typedef struct {
     sb_vf64 levels[SB_MOST_DEPTH];
 } sb_levels;
 
-/* All zeros is an empty tally. */
 typedef struct {
     sb_levels sum;
-    sb_vf64 error; /* twice this is a bound, whatever its own roundings */
+    sb_vf64 error; /* a bound, once it is multiplied by SB_TALLY_SLACK */
     sb_vu64 flags; /* SB_SAW_NAN, and SB_SAW_NOT_MINUS_ZERO for any product that is not negative */
 } sb_tally;
 
@@ -131,6 +133,29 @@ SB_INLINE sb_tally sb_empty_tally(void)
     return tally;
 }
 
+/* Between blocks, a tally waits in this many vectors. */
+SB_INLINE int sb_tally_vectors(int depth) { return depth + 2; }
+
+SB_INLINE void sb_store_tally(sb_vu64 *stored, const sb_tally *tally, int depth)
+{
+    SB_UNROLL
+    for (int level = 0; level < depth; level++)
+        stored[level] = sb_bits(tally->sum.levels[level]);
+    stored[depth] = sb_bits(tally->error);
+    stored[depth + 1] = tally->flags;
+}
+
+SB_INLINE sb_tally sb_load_tally(const sb_vu64 *stored, int depth)
+{
+    sb_tally tally = sb_empty_tally();
+    SB_UNROLL
+    for (int level = 0; level < depth; level++)
+        tally.sum.levels[level] = sb_from_bits(stored[level]);
+    tally.error = sb_from_bits(stored[depth]);
+    tally.flags = stored[depth + 1];
+    return tally;
+}
+
 /* Adds a block's sum. Each level's loss goes to the next, and the last one's to the error. */
 SB_INLINE void sb_tally_add(sb_tally *tally, const sb_levels *block, const sb_survey *row,
                             const sb_survey *columns, int terms, int depth)
@@ -180,7 +205,8 @@ SB_INLINE sb_vu64 sb_tally_round(const sb_tally *tally, int depth, sb_format for
 
     /* The margin also covers the rounding of lo ± margin. Without error, even a tie is decided. */
     sb_mask exact = sb_equal(error, sb_splat(0));
-    sb_vf64 margin = (error + error) + sb_abs(sum.lo) * sb_power_of_two(1 - SB_FRACTION_BITS);
+    sb_vf64 margin =
+        error * SB_TALLY_SLACK + sb_abs(sum.lo) * sb_power_of_two(1 - SB_FRACTION_BITS);
     margin = sb_select(exact, sb_splat(0), margin);
     sb_vf64 result = sb_round_parts(sum.hi, sum.lo + margin, format);
     sb_vf64 other_end = sb_round_parts(sum.hi, sum.lo - margin, format);
