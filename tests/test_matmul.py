@@ -94,6 +94,13 @@ def test_the_edges_of_tiles_and_blocks(method, wide):
         check(a, b, method, wide, copies=(5, 9))
 
 
+@pytest.mark.parametrize("terms", [256, 257, 2047, 2048, 2049, 4500])
+def test_a_lone_fixed_output(format, terms):
+    a, b = np.random.default_rng(0).normal(size=(2, 1, terms))
+    check(a, b.T, "fixed", format)
+    check(-abs(a), np.zeros((terms, 1)), "fixed", format)
+
+
 @both_wide
 @pytest.mark.parametrize("kind", ["orthogonal", "triangular", "sparse", "integer", "graded"])
 def test_structured_matrices(wide, kind):
@@ -274,9 +281,9 @@ def test_a_workspace_that_cannot_be_allocated():
     assert "workspace" in run_python(code, SAMEBITS_NUM_THREADS="1").stdout
 
 
-@both_methods
-def test_ctrl_c(method):
-    setup = "a = np.broadcast_to(1.0, (40, 10**12))"
+@pytest.mark.parametrize(("method", "rows"), [("exact", 40), ("fixed", 40), ("fixed", 1)])
+def test_ctrl_c(method, rows):
+    setup = f"a = np.broadcast_to(1.0, ({rows}, 10**13))"
     assert_interruptible(f"sb.matmul(a, a.T, method={method!r})", setup)
 
 

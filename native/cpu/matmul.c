@@ -59,7 +59,13 @@ typedef struct {
     char *row_panels;
 } patch_job;
 
-/* Returns what the last block does. The results are unfinished if the call is stopped. */
+/* A short product does not pay for asking. */
+static bool goes_on(sb_i64 term, sb_i64 terms)
+{
+    return term < terms && !(term && sb_is_stopped());
+}
+
+/* Returns the number of results that are left undecided. */
 static int add_blocks(patch_job *work)
 {
     const matmul_job *job = work->job;
@@ -72,7 +78,7 @@ static int add_blocks(patch_job *work)
         in_place ? work->a.line_step * sb_panel_lines(job->format) : patch->columns.panel_step;
 
     int undecided = 0;
-    for (sb_i64 k = 0; k < terms && !(k && sb_is_stopped()); k += SB_TILE_TERMS) {
+    for (sb_i64 k = 0; goes_on(k, terms); k += SB_TILE_TERMS) {
         patch->rows.terms = patch->columns.terms = (int)sb_lesser(terms - k, SB_TILE_TERMS);
         patch->first_block = k == 0;
         patch->last_block = terms - k <= SB_TILE_TERMS;
@@ -89,19 +95,45 @@ static int add_blocks(patch_job *work)
     return undecided;
 }
 
+/* The terms of one output, from number k on. */
+static sb_block read_terms(const patch_job *work, int row, int column, sb_i64 k, int granule,
+                           sb_buffer buffers[2])
+{
+    const matmul_job *job = work->job;
+    int count = (int)sb_lesser(job->plan->terms - k, SB_BLOCK_TERMS);
+    sb_piece piece = sb_make_piece(job->loops, job->format, 0, count, granule);
+    return (sb_block){.x = sb_read_line(sb_matrix_from(work->a, row, k), piece, -0.0, &buffers[0]),
+                      .y =
+                          sb_read_line(sb_matrix_from(work->b, column, k), piece, 0.0, &buffers[1]),
+                      .count = piece.padded,
+                      .format = piece.format,
+                      .reduction = SB_DOT};
+}
+
+static void find_fixed_results(patch_job *work)
+{
+    sb_patch *patch = &work->patch;
+    sb_i64 terms = work->job->plan->terms;
+    if (patch->rows.lines * patch->columns.lines > 1 || terms <= SB_TILE_TERMS) {
+        add_blocks(work);
+        return;
+    }
+    sb_buffer buffers[2];
+    for (sb_i64 k = 0; goes_on(k, terms); k += SB_BLOCK_TERMS) {
+        sb_block block = read_terms(work, 0, 0, k, SB_BLOCK_TERMS, buffers);
+        patch->first_block = k == 0;
+        work->job->tiles->add_lone_fixed(patch, &block);
+    }
+}
+
 /* One output, through the exact accumulator. */
 static double single_result(const patch_job *work, int row, int column)
 {
     const sb_loops *loops = work->job->loops;
     sb_total total = {.included = work->job->plan->terms};
-    sb_buffer x;
-    sb_buffer y;
-    for (sb_i64 k = 0; k < total.included && !(k && sb_is_stopped()); k += SB_BLOCK_TERMS) {
-        int count = (int)sb_lesser(total.included - k, SB_BLOCK_TERMS);
-        sb_piece piece = sb_make_piece(loops, SB_FLOAT64, 0, count, loops->block_granule);
-        sb_block block = {sb_read_line(sb_matrix_from(work->a, row, k), piece, -0.0, &x),
-                          sb_read_line(sb_matrix_from(work->b, column, k), piece, 0.0, &y),
-                          piece.padded, SB_FLOAT64, SB_DOT};
+    sb_buffer buffers[2];
+    for (sb_i64 k = 0; goes_on(k, total.included); k += SB_BLOCK_TERMS) {
+        sb_block block = read_terms(work, row, column, k, loops->block_granule, buffers);
         loops->add_block(&total, &block, true);
     }
     double result;
@@ -155,7 +187,7 @@ static void multiply_patch(patch_job *work, sb_i64 index)
     if (!plan->terms)
         memset(patch->results, 0, (size_t)(patch->rows.lines * patch->result_step));
     else if (plan->fixed)
-        add_blocks(work);
+        find_fixed_results(work);
     else
         find_exact_results(work);
 
@@ -264,7 +296,9 @@ static sb_i64 chunk_patches(const matmul_job *job)
 static void cut_outputs(matmul_job *job)
 {
     const sb_matmul_plan *plan = job->plan;
-    job->rows = cut_axis(job->turned ? plan->columns : plan->rows, PATCH_ROWS);
+    /* With an fma in software, a block of a whole patch would keep Ctrl-C waiting. */
+    int most_rows = job->loops->lanes > 1 ? PATCH_ROWS : PATCH_GRANULE;
+    job->rows = cut_axis(job->turned ? plan->columns : plan->rows, most_rows);
     job->columns = cut_axis(job->turned ? plan->rows : plan->columns,
                             PATCH_BYTES / sb_format_bytes(job->format));
     while (chunk_patches(job) == 1 && count_patches(job) < sb_private_threads()) {

@@ -23,6 +23,8 @@ typedef struct {
 
 typedef struct {
     void (*add_fixed)(const sb_patch *patch);
+    /* For a patch of one output, without panels. The block is padded to its full length. */
+    void (*add_lone_fixed)(const sb_patch *patch, const sb_block *block);
     /* After the last block, it rounds, and returns the number of results that are undecided. */
     int (*add_exact)(const sb_patch *patch);
 } sb_matmul_loops;

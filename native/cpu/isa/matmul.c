@@ -111,6 +111,21 @@ static void add_fixed(const sb_patch *patch)
         add_fixed_as(patch, SB_FLOAT32);
 }
 
+SB_INLINE void add_lone_fixed_as(const sb_patch *patch, const sb_block *block, sb_format format)
+{
+    sb_vu64 total =
+        patch->first_block ? sb_packed_minus_zero(format) : sb_load_bits(patch->results);
+    sb_store_bits(patch->results, sb_add_chains(total, block->x, block->y, format));
+}
+
+static void add_lone_fixed(const sb_patch *patch, const sb_block *block)
+{
+    if (block->format == SB_FLOAT64)
+        add_lone_fixed_as(patch, block, SB_FLOAT64);
+    else
+        add_lone_fixed_as(patch, block, SB_FLOAT32);
+}
+
 SB_INLINE void survey_panels(sb_survey *surveys, const sb_panels *panels, bool are_rows)
 {
     for (int v = 0; v < count_vectors(panels); v++)
@@ -246,5 +261,6 @@ static int add_exact(const sb_patch *patch)
 
 const sb_matmul_loops SB_FOR_THIS_ISA(sb_matmul_loops) = {
     .add_fixed = add_fixed,
+    .add_lone_fixed = add_lone_fixed,
     .add_exact = add_exact,
 };

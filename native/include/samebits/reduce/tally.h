@@ -56,7 +56,8 @@ SB_INLINE sb_vf64 sb_level_offset(sb_vf64 reach)
 
 SB_INLINE sb_vf64 sb_next_reach(sb_vf64 reach, int terms)
 {
-    return sb_binade(reach) * (terms * sb_power_of_two(SB_REACH_HEADROOM - SB_FRACTION_BITS));
+    return sb_binade(reach) *
+           (sb_splat(terms) * sb_power_of_two(SB_REACH_HEADROOM - SB_FRACTION_BITS));
 }
 
 SB_INLINE sb_levels sb_level_offsets(sb_vf64 reach, int terms, int depth)
@@ -122,7 +123,7 @@ SB_INLINE sb_vf64 sb_block_error(const sb_survey *row, const sb_survey *columns,
     sb_vf64 last_place = reach * sb_power_of_two(-SB_FRACTION_BITS);
     sb_mask exact = sb_or(sb_less(last_place, row->unit * columns->unit),
                           sb_products_have_zero_factors(row, columns));
-    return sb_select(exact, sb_splat(0), last_place * (0.5 * (terms + 1)));
+    return sb_select(exact, sb_splat(0), last_place * (sb_splat(terms + 1) * 0.5));
 }
 
 SB_INLINE sb_tally sb_empty_tally(void)

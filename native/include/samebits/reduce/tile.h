@@ -3,7 +3,7 @@
 #ifndef SAMEBITS_REDUCE_TILE_H
 #define SAMEBITS_REDUCE_TILE_H
 
-#include "../lanes/lanes.h"
+#include "block.h"
 
 /* The fixed method is defined by this length. */
 enum { SB_TILE_TERMS = 256 };
@@ -40,6 +40,11 @@ SB_INLINE sb_vu64 sb_packed_splat(const void *item, sb_format format)
     return sb_splat_f32(narrow);
 }
 
+SB_INLINE sb_vu64 sb_packed_minus_zero(sb_format format)
+{
+    return format == SB_FLOAT64 ? sb_bits(sb_splat(-0.0)) : sb_splat_f32(-0.0F);
+}
+
 SB_INLINE sb_vu64 sb_packed_fma(sb_vu64 a, sb_vu64 b, sb_vu64 c, sb_format format)
 {
     return format == SB_FLOAT64 ? sb_bits(sb_fma(sb_from_bits(a), sb_from_bits(b), sb_from_bits(c)))
@@ -71,7 +76,7 @@ SB_INLINE void sb_tile_chains(sb_vu64 sums[][SB_TILE_VECTORS], const sb_tile *ti
     for (int r = 0; r < rows; r++) {
         SB_UNROLL
         for (int v = 0; v < vectors; v++)
-            running[r][v] = format == SB_FLOAT64 ? sb_bits(sb_splat(-0.0)) : sb_splat_f32(-0.0F);
+            running[r][v] = sb_packed_minus_zero(format);
     }
 
     for (sb_i64 k = 0; k < tile->terms; k++) {
@@ -91,6 +96,31 @@ SB_INLINE void sb_tile_chains(sb_vu64 sums[][SB_TILE_VECTORS], const sb_tile *ti
         for (int v = 0; v < vectors; v++)
             sums[r][v] = running[r][v];
     }
+}
+
+/* A lone output has no neighbours to hide the latency of its chain, so several of its blocks run
+   side by side. x and y hold SB_BLOCK_TERMS values. Every lane gets the same total. */
+SB_INLINE sb_vu64 sb_add_chains(sb_vu64 total, const char *x, const char *y, sb_format format)
+{
+    enum { CHAINS = SB_BLOCK_TERMS / SB_TILE_TERMS };
+    sb_vu64 running[CHAINS];
+    SB_UNROLL
+    for (int c = 0; c < CHAINS; c++)
+        running[c] = sb_packed_minus_zero(format);
+
+    for (sb_i64 k = 0; k < SB_TILE_TERMS; k++) {
+        SB_UNROLL
+        for (int c = 0; c < CHAINS; c++) {
+            sb_i64 offset = (c * SB_TILE_TERMS + k) * sb_format_bytes(format);
+            running[c] = sb_packed_fma(sb_packed_splat(x + offset, format),
+                                       sb_packed_splat(y + offset, format), running[c], format);
+        }
+    }
+
+    SB_UNROLL
+    for (int c = 0; c < CHAINS; c++)
+        total = sb_packed_sum(total, running[c], format);
+    return total;
 }
 
 #endif
