@@ -131,6 +131,15 @@ def test_losses_that_all_fall_one_way(wide, gap):
     check(a, b, "exact", wide, copies=(2, 2))
 
 
+@pytest.mark.parametrize("depth", [1, 2, 3])
+def test_one_bit_on_either_side_of_what_a_depth_holds(depth):
+    """A term fills each level, and cancels after the bit has passed."""
+    fillers = [1.0, 2.0**-50, 2.0**-97][:depth]
+    a = np.array([[*fillers, 2.0**-gap, *np.negative(fillers[::-1])] for gap in range(30, 170)])
+    target = FLOAT32 if depth == 1 else FLOAT64
+    check(a, np.ones((a.shape[1], 1)), "exact", FLOAT64, target, copies=(1, 16))
+
+
 @both_methods
 @pytest.mark.parametrize("terms", [1, 64, 65, 256, 300])
 def test_the_sign_of_zero(format, method, terms):
