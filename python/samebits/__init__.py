@@ -6,7 +6,8 @@ from ._bits import fingerprint, ulp_distance
 from ._config import get_num_threads, set_num_threads, show_config
 from ._elementwise import astype
 from ._functions import *  # noqa: F403 - the generated list
-from ._reductions import dot, norm, sum, vecdot
+from ._matmul import dot, matmul
+from ._reductions import norm, sum, vecdot
 from ._softmax import log_softmax, logsumexp, softmax
 from ._version import __version__
 
@@ -19,6 +20,7 @@ __all__ = [
     "get_num_threads",
     "log_softmax",
     "logsumexp",
+    "matmul",
     "norm",
     "set_num_threads",
     "show_config",
