@@ -171,3 +171,8 @@ void sb_write_piece(const sb_view *view, sb_piece piece, const unsigned char *ma
     change_byte_order(view, values, piece.count);
     transfer(view, piece, values, true, mask);
 }
+
+void sb_read_items(const sb_view *view, sb_piece piece, sb_buffer *buffer)
+{
+    gather(view, piece, buffer);
+}

@@ -53,4 +53,7 @@ int sb_apply_mask(sb_buffer *buffer, sb_piece piece, const unsigned char *mask, 
 /* The view is in the piece's format. Skips the items where the mask, if any, is zero. */
 void sb_write_piece(const sb_view *view, sb_piece piece, const unsigned char *mask, void *values);
 
+/* Copies the piece's items as they are, but in this machine's byte order. */
+void sb_read_items(const sb_view *view, sb_piece piece, sb_buffer *buffer);
+
 #endif

@@ -61,4 +61,11 @@ SB_INLINE sb_vu64 sb_neighbour_sums_f32(sb_vu64 a, sb_vu64 b)
     return sb_put_in_order((__m256d)_mm256_hadd_ps((__m256)a, (__m256)b));
 }
 
+SB_INLINE sb_vf64 sb_running_sums(sb_vf64 x)
+{
+    x += _mm256_unpacklo_pd(_mm256_setzero_pd(), x);
+    __m128d first_half = _mm256_castpd256_pd128(_mm256_unpackhi_pd(x, x));
+    return x + _mm256_insertf128_pd(_mm256_setzero_pd(), first_half, 1);
+}
+
 #endif

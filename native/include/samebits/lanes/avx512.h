@@ -78,4 +78,12 @@ SB_INLINE sb_vu64 sb_neighbour_sums_f32(sb_vu64 a, sb_vu64 b)
                      _mm512_permutex2var_ps((__m512)a, odd, (__m512)b));
 }
 
+SB_INLINE sb_vf64 sb_running_sums(sb_vf64 x)
+{
+    __m512i zeros = _mm512_setzero_si512();
+    x += (sb_vf64)_mm512_alignr_epi64((__m512i)x, zeros, SB_LANES - 1);
+    x += (sb_vf64)_mm512_alignr_epi64((__m512i)x, zeros, SB_LANES - 2);
+    return x + (sb_vf64)_mm512_alignr_epi64((__m512i)x, zeros, SB_LANES - 4);
+}
+
 #endif

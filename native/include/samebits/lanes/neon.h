@@ -59,4 +59,6 @@ SB_INLINE sb_vu64 sb_neighbour_sums_f32(sb_vu64 a, sb_vu64 b)
     return (sb_vu64)vpaddq_f32((float32x4_t)a, (float32x4_t)b);
 }
 
+SB_INLINE sb_vf64 sb_running_sums(sb_vf64 x) { return x + vextq_f64(vdupq_n_f64(0), x, 1); }
+
 #endif

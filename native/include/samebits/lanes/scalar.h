@@ -131,4 +131,6 @@ SB_INLINE sb_vu64 sb_products_f32(sb_vu64 a, sb_vu64 b)
     return sb_pack_f32(sb_times_f32(x.first, y.first), sb_times_f32(x.second, y.second));
 }
 
+SB_INLINE sb_vf64 sb_running_sums(sb_vf64 x) { return x; }
+
 #endif

@@ -1,0 +1,85 @@
+"""Prefix sums."""
+
+import math
+import struct
+from typing import Any, Literal
+
+from numpy.lib.array_utils import normalize_axis_index
+from numpy.typing import DTypeLike
+
+from . import _cpu
+from ._operands import Array, Operands
+from ._plan import Reduction, View, pack_view
+from ._reductions import _choose, _mask
+
+
+def require_cpu(operands: Operands, name: str) -> None:
+    if operands.device is not _cpu.CPU:
+        raise NotImplementedError(f"{name} does not run on a GPU: it takes NumPy or PyTorch arrays")
+
+
+def _own_axis(axis: int, rank: int) -> int:
+    try:
+        return normalize_axis_index(axis, rank)
+    except TypeError:
+        raise TypeError(f"axis must be an integer or None, not {axis!r}") from None
+
+
+def _pack_in_order(views: list[View | None], axis: int | None, outermost: bool) -> bytes:
+    """`axis` goes outside or inside the others, which go as those of the first view lie."""
+    if axis is not None and views[0] is not None:
+        others = views[0].memory_order([a for a in range(len(views[0].shape)) if a != axis])
+        order = [axis, *others] if outermost else [*others, axis]
+        views = [view and view.with_axes(order) for view in views]
+    return b"".join(map(pack_view, views))
+
+
+def _same_items(a: View, b: View) -> bool:
+    return a.item_bytes == b.item_bytes and pack_view(a._replace(kind=b.kind)) == pack_view(b)
+
+
+def cumsum(
+    x: Array,
+    axis: int | None = None,
+    dtype: DTypeLike | None = None,
+    out: Array | None = None,
+    *,
+    where: Array = True,
+    method: Literal["exact"] = "exact",
+) -> Any:
+    """Each true prefix sum, rounded once. A term that `where` leaves out adds nothing."""
+    _choose({"exact": Reduction.SUM}, method)
+    operands = Operands({"x": x}, out, where, dtype)
+    require_cpu(operands, "cumsum")
+    device, out = operands.device, operands.out
+    terms = device.view(operands.inputs["x"])
+    size = math.prod(terms.shape)
+    if axis is not None:
+        axis = _own_axis(axis, len(terms.shape) or 1)
+    if len(terms.shape) <= 1:
+        axis = None
+    shape = (size,) if axis is None else terms.shape
+    if out is not None and out.shape != shape:
+        raise ValueError(f"out has shape {out.shape}, but the result has shape {shape}")
+    (mask,) = _mask(operands, terms.shape) or (None,)
+
+    result, in_place = out, False
+    if out is not None:
+        target = device.view(out)
+        in_place = _same_items(target, terms)
+        if any(view and target.may_overlap(view) for view in (mask, None if in_place else terms)):
+            result, in_place = None, False
+    if result is None:
+        order = () if axis is None or 0 in terms.strides else terms.memory_order(range(len(shape)))
+        result = device.allocate(shape, operands.format, order)
+
+    if size:
+        length = size if axis is None else shape[axis]
+        views = [device.view(result), mask, terms]
+        along = _pack_in_order(views, axis, outermost=False)
+        across = along if axis is None else _pack_in_order(views, axis, outermost=True)
+        plan = struct.pack("3q", size // length, length, in_place) + along + across
+        _cpu.call("sb_private_cumsum", size, plan)
+    if out is not None and result is not out:
+        out[...] = result
+    return operands.result(result)
