@@ -66,6 +66,14 @@ def test_losses_that_all_fall_one_way():
         check_line([1, 2.0**-53 - 1000 * small, *[small] * 2040], FLOAT64, FLOAT64)
 
 
+@pytest.mark.parametrize("target", [FLOAT64, FLOAT32], ids=str)
+def test_sums_that_grow_and_shrink_a_long_way(target):
+    rng = np.random.default_rng(0)
+    x = np.ldexp(rng.normal(size=2200), np.linspace(-1070, 1015, 2200).astype(int))
+    check_line([*x, *-x[::-1]], FLOAT64, target)
+    check_line(np.stack([x, -x], 1).ravel(), FLOAT64, target)
+
+
 def test_overflow_on_the_way_is_not_kept(format):
     big = format.largest
     check_line([big, big, big, -big, -big, -big, 1, -big, -big, math.inf, 1], format, format)

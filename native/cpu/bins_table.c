@@ -40,8 +40,8 @@ static void add_part(void *context, sb_i64 part, sb_i64 next_part)
 static void round_bins(void *context, sb_i64 start, sb_i64 end)
 {
     const table_job *work = context;
-    sb_accumulator sum = {0};
     for (sb_u64 bin = (sb_u64)start; bin < (sb_u64)end; bin++) {
+        sb_accumulator sum = {0};
         bool has_terms = false;
         for (sb_i64 part = 0; part < work->parts; part++) {
             sb_bin_table table = table_of(work, part);
@@ -52,7 +52,6 @@ static void round_bins(void *context, sb_i64 start, sb_i64 end)
         sb_accumulator_add(&sum, sb_load_bin(work->job, bin));
         sb_running_tidy(&sum);
         work->sums[bin] = sb_running_round(&sum, work->job->format);
-        sb_accumulator_clear(&sum);
     }
 }
 

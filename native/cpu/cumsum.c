@@ -124,7 +124,7 @@ static void scan_lines(void *context, sb_i64 start, sb_i64 end)
 typedef struct {
     const scan_job *job;
     sb_i64 first_item, part_length; /* the second is a multiple of SCAN_CHUNK */
-    prefix *before;                 /* each part */
+    prefix *totals;                 /* for each part, that of the one before it alone */
     pthread_mutex_t lock;
 } shared_line;
 
@@ -135,7 +135,7 @@ static void merge_prefix(prefix *target, const prefix *other)
     target->has_terms |= other->has_terms;
 }
 
-static void add_to_next_part(void *context, sb_i64 start, sb_i64 end)
+static void add_to_part(void *context, sb_i64 start, sb_i64 end)
 {
     shared_line *line = context;
     const scan_job *job = line->job;
@@ -147,7 +147,7 @@ static void add_to_next_part(void *context, sb_i64 start, sb_i64 end)
         pass_absent_terms(job, &chunk, buffers.mask, piece.count);
     }
     pthread_mutex_lock(&line->lock);
-    merge_prefix(&line->before[start / line->part_length + 1], &chunk);
+    merge_prefix(&line->totals[start / line->part_length + 1], &chunk);
     pthread_mutex_unlock(&line->lock);
 }
 
@@ -155,7 +155,10 @@ static void scan_part(void *context, sb_i64 part, sb_i64 next_part)
 {
     const shared_line *line = context;
     sb_i64 end = sb_lesser(next_part * line->part_length, line->job->plan->length);
-    scan_items(line->job, &line->before[part], line->first_item + part * line->part_length,
+    prefix before = line->totals[part];
+    for (sb_i64 earlier = 1; earlier < part; earlier++)
+        merge_prefix(&before, &line->totals[earlier]);
+    scan_items(line->job, &before, line->first_item + part * line->part_length,
                line->first_item + end);
 }
 
@@ -167,19 +170,17 @@ static bool share_lines(const scan_job *job, int threads)
     sb_i64 parts = sb_divide_up(length, part_length);
     size_t bytes = (size_t)parts * sizeof(prefix);
     shared_line line = {job, 0, part_length, malloc(bytes), PTHREAD_MUTEX_INITIALIZER};
-    if (!line.before)
+    if (!line.totals)
         return false;
     for (; line.first_item < job->plan->lines * length; line.first_item += length) {
-        memset(line.before, 0, bytes);
-        sb_run_chunks(add_to_next_part, &line, (parts - 1) * part_length, SCAN_CHUNK);
+        memset(line.totals, 0, bytes);
+        sb_run_chunks(add_to_part, &line, (parts - 1) * part_length, SCAN_CHUNK);
         if (sb_is_stopped())
             break;
-        for (sb_i64 part = 1; part < parts; part++)
-            merge_prefix(&line.before[part], &line.before[part - 1]);
         sb_run_chunks(scan_part, &line, parts, 1);
     }
     pthread_mutex_destroy(&line.lock);
-    free(line.before);
+    free(line.totals);
     return true;
 }
 

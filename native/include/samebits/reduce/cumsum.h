@@ -13,7 +13,7 @@ enum {
     SB_FINE_BITS = 53 - SB_BLOCK_BITS, /* on to the fine unit: a block's fine parts fit a double */
     SB_LEAST_GRID_SCALE = SB_LOWEST_EXPONENT + SB_COARSE_BITS + SB_FINE_BITS,
     SB_MOST_GRID_SCALE = 1021, /* above it an offset might overflow */
-    SB_GRID_DIGITS = 4         /* an accumulator's other digits are worth less than a fine unit */
+    SB_LEADING_DIGITS = 4      /* an accumulator's other digits are worth less than a fine unit */
 };
 
 typedef struct {
@@ -48,9 +48,9 @@ SB_INLINE bool sb_grid_is_lossy(const sb_grid *grid)
     return sb_any(sb_not(sb_none_set(grid->lost, ~SB_SIGN_BIT)));
 }
 
-SB_INLINE int sb_first_grid_digit(const sb_accumulator *sum)
+SB_INLINE int sb_first_leading_digit(const sb_accumulator *sum)
 {
-    return sb_imax(sum->end - SB_GRID_DIGITS, sum->first);
+    return sb_imax(sum->end - SB_LEADING_DIGITS, sum->first);
 }
 
 /* The sizes of the sum's digits and of the terms, added up, are less than about 2^this. */
@@ -63,7 +63,7 @@ SB_INLINE int sb_grid_scale(const sb_accumulator *sum, const double *x, int coun
             sizes[c] = sizes[c] + sb_abs(sb_load(x, i + c * SB_LANES, SB_FLOAT64));
     }
     sb_vf64 size = sb_splat(sb_lane_sum((sizes[0] + sizes[1]) + (sizes[2] + sizes[3])));
-    for (int i = sb_first_grid_digit(sum); i < sum->end; i++)
+    for (int i = sb_first_leading_digit(sum); i < sum->end; i++)
         size = size + sb_abs(sb_splat(sb_at_digit((double)sum->digits[i], i)));
     return sb_exponent(sb_lane(size, 0)) + 1;
 }
@@ -71,11 +71,11 @@ SB_INLINE int sb_grid_scale(const sb_accumulator *sum, const double *x, int coun
 SB_INLINE sb_pair sb_grid_cut_sum(sb_grid *grid, const sb_accumulator *sum)
 {
     sb_pair total = {sb_splat(0), sb_splat(0)};
-    for (int i = sb_first_grid_digit(sum); i < sum->end; i++) {
+    for (int i = sb_first_leading_digit(sum); i < sum->end; i++) {
         sb_pair parts = sb_grid_cut(grid, sb_splat(sb_at_digit((double)sum->digits[i], i)));
         total = sb_make_pair(total.hi + parts.hi, total.lo + parts.lo);
     }
-    grid->lost |= (sb_u64)(sb_sign_below(sum, sb_first_grid_digit(sum)) != 0);
+    grid->lost |= (sb_u64)(sb_sign_below(sum, sb_first_leading_digit(sum)) != 0);
     return total;
 }
 
@@ -85,10 +85,13 @@ SB_INLINE void sb_add_doubles(sb_accumulator *sum, const double *x, int count)
     sb_add_block_exactly(sum, block);
 }
 
-/* Returns false, with `sum` as it was, if it has left a prefix sum undecided, as NaN. */
-SB_INLINE bool sb_scan_on_grid(sb_accumulator *sum, const double *x, int count, int scale,
-                               double *sums, sb_format format)
+/* Returns false, with `sum` as it was, unless it has decided every prefix sum. */
+SB_INLINE bool sb_scan_on_grid(sb_accumulator *sum, const double *x, int count, double *sums,
+                               sb_format format)
 {
+    int scale = sb_grid_scale(sum, x, count);
+    if (scale > SB_MOST_GRID_SCALE)
+        return false;
     sb_grid grid = sb_make_grid(scale);
     sb_pair start = sb_grid_cut_sum(&grid, sum);
     sb_pair total = start;
@@ -120,14 +123,60 @@ SB_INLINE bool sb_scan_on_grid(sb_accumulator *sum, const double *x, int count, 
     return true;
 }
 
-/* Fills in the sums that are NaN, or all of them. */
+SB_INLINE sb_cascade sb_cascade_from(const sb_accumulator *sum)
+{
+    sb_cascade cascade = sb_empty_cascade();
+    if (sum->flags & SB_SAW_NOT_MINUS_ZERO)
+        cascade.hi = sb_splat(0);
+    int first = sb_first_leading_digit(sum);
+    for (int i = sum->end - 1; i >= first; i--)
+        cascade = sb_cascade_add(cascade, sb_splat(sb_at_digit((double)sum->digits[i], i)));
+    if (sb_sign_below(sum, first))
+        cascade.lost = cascade.lost + sb_at_digit(1, first);
+    return cascade;
+}
+
+/* The same by a cascade, which has no fixed units, and so follows sums that grow or shrink a long
+ * way within a block. It takes one term at a time, but rounds on all lanes. An undecided sum is
+ * NaN. */
+SB_INLINE bool sb_scan_by_cascade(sb_accumulator *sum, const double *x, int count, double *sums,
+                                  sb_format format)
+{
+    sb_cascade running = sb_cascade_from(sum);
+    sb_mask undecided = sb_nan_lanes(sb_splat(0));
+    for (int start = 0; start < count; start += SB_BLOCK_GRANULE) {
+        double hi[SB_BLOCK_GRANULE];
+        double lo[SB_BLOCK_GRANULE];
+        double lost[SB_BLOCK_GRANULE];
+        for (int i = 0; i < SB_BLOCK_GRANULE; i++) {
+            running = sb_cascade_add(running, sb_splat(x[start + i]));
+            hi[i] = sb_lane(running.hi, 0);
+            lo[i] = sb_lane(running.lo, 0);
+            lost[i] = sb_lane(running.lost, 0);
+        }
+        for (int i = 0; i < SB_BLOCK_GRANULE; i += SB_LANES) {
+            sb_cascade prefix = {sb_load(hi, i, SB_FLOAT64), sb_load(lo, i, SB_FLOAT64),
+                                 sb_load(lost, i, SB_FLOAT64)};
+            sb_vf64 value = sb_cascade_round(prefix, format);
+            undecided = sb_or(undecided, sb_nan_lanes(value));
+            sb_store(sums, start + i, value, SB_FLOAT64);
+        }
+    }
+    if (sb_any(undecided))
+        return false;
+    sb_add_doubles(sum, x, count);
+    sb_running_tidy(sum);
+    return true;
+}
+
+/* Fills in the sums that are NaN, and all that follow a term that is not finite. */
 SB_OUTLINE void sb_scan_exactly(sb_accumulator *sum, const double *x, int count, double *sums,
-                                sb_format format, bool all)
+                                sb_format format)
 {
     int i = 0;
     for (; i < count && sb_is_finite(sb_accumulator_special(sum)); i++) {
         sb_running_add(sum, x[i]);
-        if (all || sb_is_nan(sums[i]))
+        if (sb_is_nan(sums[i]))
             sums[i] = sb_running_round(sum, format);
     }
 
@@ -150,12 +199,12 @@ SB_INLINE void sb_scan_along(sb_format format, sb_accumulator *sum, const double
     while (!sum->flags && minus_zeros < count && sb_double_bits(x[minus_zeros]) == SB_SIGN_BIT)
         minus_zeros++;
 
-    if (minus_zeros < count) {
-        int scale = sb_grid_scale(sum, x, count);
-        bool fits = scale <= SB_MOST_GRID_SCALE && sb_is_finite(sb_accumulator_special(sum));
-        if (!fits || !sb_scan_on_grid(sum, x, count, scale, sums, format))
-            sb_scan_exactly(sum, x, count, sums, format, !fits);
-    }
+    bool finite = sb_is_finite(sb_accumulator_special(sum));
+    bool done =
+        minus_zeros == count || (finite && (sb_scan_on_grid(sum, x, count, sums, format) ||
+                                            sb_scan_by_cascade(sum, x, count, sums, format)));
+    if (!done)
+        sb_scan_exactly(sum, x, count, sums, format);
     for (int i = 0; i < minus_zeros; i++)
         sums[i] = -0.0;
 }
