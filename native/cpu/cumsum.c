@@ -124,14 +124,13 @@ static void scan_lines(void *context, sb_i64 start, sb_i64 end)
 typedef struct {
     const scan_job *job;
     sb_i64 first_item, part_length; /* the second is a multiple of SCAN_CHUNK */
-    prefix *totals;                 /* for each part, that of the one before it alone */
+    prefix *totals;                 /* of each part on its own */
     pthread_mutex_t lock;
 } shared_line;
 
-static void merge_prefix(prefix *target, const prefix *other)
+static void merge_prefix(const scan_job *job, prefix *target, const prefix *other)
 {
-    sb_accumulator_merge(&target->sum, &other->sum);
-    sb_running_tidy(&target->sum);
+    job->scans->merge(&target->sum, &other->sum);
     target->has_terms |= other->has_terms;
 }
 
@@ -147,7 +146,7 @@ static void add_to_part(void *context, sb_i64 start, sb_i64 end)
         pass_absent_terms(job, &chunk, buffers.mask, piece.count);
     }
     pthread_mutex_lock(&line->lock);
-    merge_prefix(&line->totals[start / line->part_length + 1], &chunk);
+    merge_prefix(job, &line->totals[start / line->part_length], &chunk);
     pthread_mutex_unlock(&line->lock);
 }
 
@@ -155,9 +154,10 @@ static void scan_part(void *context, sb_i64 part, sb_i64 next_part)
 {
     const shared_line *line = context;
     sb_i64 end = sb_lesser(next_part * line->part_length, line->job->plan->length);
-    prefix before = line->totals[part];
-    for (sb_i64 earlier = 1; earlier < part; earlier++)
-        merge_prefix(&before, &line->totals[earlier]);
+    prefix before = {0};
+    for (sb_i64 earlier = 0; earlier < part; earlier++)
+        merge_prefix(line->job, &before, &line->totals[earlier]);
+    sb_running_tidy(&before.sum);
     scan_items(line->job, &before, line->first_item + part * line->part_length,
                line->first_item + end);
 }

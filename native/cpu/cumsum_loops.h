@@ -8,6 +8,7 @@
 
 typedef struct {
     void (*add)(sb_accumulator *sum, const double *x, int count);
+    void (*merge)(sb_accumulator *sum, const sb_accumulator *other);
     void (*along)(sb_format format, sb_accumulator *sum, const double *x, int count, double *sums);
     bool (*across)(sb_format format, sb_front *front, bool first, const double *x, int count,
                    double *sums);

@@ -13,6 +13,7 @@ static bool across(sb_format format, sb_front *front, bool first, const double *
 
 const sb_cumsum_loops SB_FOR_THIS_ISA(sb_cumsum_loops) = {
     .add = sb_add_doubles,
+    .merge = sb_accumulator_merge,
     .along = along,
     .across = across,
 };
