@@ -2,8 +2,10 @@
 
 from . import _functions
 from ._accumulator import Accumulator
+from ._bins import add_at, bincount
 from ._bits import fingerprint, ulp_distance
 from ._config import get_num_threads, set_num_threads, show_config
+from ._cumsum import cumsum
 from ._elementwise import astype
 from ._functions import *  # noqa: F403 - the generated list
 from ._matmul import dot, matmul
@@ -14,7 +16,10 @@ from ._version import __version__
 __all__ = [
     "Accumulator",
     "__version__",
+    "add_at",
     "astype",
+    "bincount",
+    "cumsum",
     "dot",
     "fingerprint",
     "get_num_threads",

@@ -144,4 +144,6 @@ SB_INLINE sb_vu64 sb_fmas_f32(sb_vu64 a, sb_vu64 b, sb_vu64 c)
                        sb_fused_f32(x.second, y.second, z.second));
 }
 
+SB_INLINE sb_vf64 sb_running_sums(sb_vf64 x) { return x; }
+
 #endif
