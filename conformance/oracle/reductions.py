@@ -44,15 +44,17 @@ def norm_1(x: Sequence[float], format: Format) -> float:
     return exact_sum([abs(term) for term in x], format)
 
 
-def norm_2(x: Sequence[float], format: Format) -> float:
-    total = _sum_of_products(x, x)
-    if not isinstance(total, Fraction):
-        return total
+def round_root(total: Fraction, format: Format) -> float:
     # The unit is finer than any midpoint's, so an inexact root may stand half a unit up.
     scale = 1 << _UNIT_BITS + 2
-    square = int(total * scale**2)
-    root = math.isqrt(square)
+    square = total * scale**2
+    root = math.isqrt(int(square))
     return format.round(Fraction(2 * root + (root * root != square), 2 * scale))
+
+
+def norm_2(x: Sequence[float], format: Format) -> float:
+    total = _sum_of_products(x, x)
+    return round_root(total, format) if isinstance(total, Fraction) else total
 
 
 def norm_max(x: Sequence[float], format: Format) -> float:

@@ -1,16 +1,18 @@
-/* Reductions over arrays. Threads share out the outputs if those are short, and otherwise the terms
-   of one output at a time. */
+/* Reductions over arrays, one output at a time. Threads share out the outputs if those are short,
+   and otherwise the terms of each. */
+#include "reduce.h"
+
 #include <pthread.h>
 
+#include <samebits/reduce/extreme.h>
 #include <samebits/reduce/tree.h>
 
+#include "columns.h"
 #include "private.h"
 #include "staging.h"
 #include "threads.h"
 
 enum {
-    REDUCE_CHUNK = 1
-        << 19,         /* terms; about twice the time that it takes to start and join a thread */
     OUTPUT_COST = 512, /* the fixed cost of an output, in terms */
     MOST_SUBTREES = 1024,
     FEW_TERMS = 512 /* too few to repay a first tier, which goes over its first block twice */
@@ -21,13 +23,20 @@ typedef struct {
     const sb_loops *loops;
 } reduce_job;
 
+/* What an exact reduction knows of some terms. All but a variance leave moments.squares empty. */
+typedef struct {
+    sb_moments moments;
+    double maximum; /* of the upright terms */
+} tally;
+
 /* The work on one output, which threads may share. */
 typedef struct {
     reduce_job job;
     sb_i64 first_term;
     pthread_mutex_t lock;
-    sb_total total;
+    tally tally;
     bool exactly;
+    sb_i64 exponent; /* of a product */
     sb_i64 subtree_terms;
     double subtrees[MOST_SUBTREES];
 } output_job;
@@ -40,6 +49,7 @@ typedef struct {
 static sb_block read_block(const sb_reduce_plan *plan, sb_piece piece, block_buffers *buffers,
                            sb_i64 *included)
 {
+    double gap = sb_gap((sb_reduction)plan->reduction);
     bool masked = sb_is_present(&plan->where);
     bool paired = sb_is_present(&plan->y);
     sb_block block = {NULL, NULL, piece.padded, piece.format, (sb_reduction)plan->reduction};
@@ -48,7 +58,7 @@ static sb_block read_block(const sb_reduce_plan *plan, sb_piece piece, block_buf
         block.y = paired ? sb_in_place(&plan->y, piece) : NULL;
     }
     if (!block.x)
-        block.x = sb_read_piece(&plan->x, piece, -0.0, &buffers->x);
+        block.x = sb_read_piece(&plan->x, piece, gap, &buffers->x);
     if (paired && !block.y)
         block.y = sb_read_piece(&plan->y, piece, 0.0, &buffers->y);
 
@@ -56,7 +66,7 @@ static sb_block read_block(const sb_reduce_plan *plan, sb_piece piece, block_buf
     if (masked) {
         unsigned char mask[SB_BLOCK_TERMS];
         sb_read_mask(&plan->where, piece, mask);
-        kept = sb_apply_mask(&buffers->x, piece, mask, -0.0);
+        kept = sb_apply_mask(&buffers->x, piece, mask, gap);
         if (paired)
             sb_apply_mask(&buffers->y, piece, mask, 0.0);
     }
@@ -64,28 +74,85 @@ static sb_block read_block(const sb_reduce_plan *plan, sb_piece piece, block_buf
     return block;
 }
 
-static void add_terms(const output_job *output, sb_total *total, sb_i64 start, sb_i64 end)
+static void clear_tally(tally *t)
+{
+    /* One output's scale is a good guess at the next one's. */
+    int scales[] = {t->moments.sum.scale, t->moments.squares.scale};
+    sb_total_clear(&t->moments.sum);
+    sb_total_clear(&t->moments.squares);
+    t->moments.sum.scale = scales[0];
+    t->moments.squares.scale = scales[1];
+    t->maximum = -SB_INFINITY;
+}
+
+static void add_piece(const output_job *output, tally *t, sb_piece piece)
 {
     const sb_reduce_plan *plan = output->job.plan;
     const sb_loops *loops = output->job.loops;
     block_buffers buffers;
-    for (start += output->first_term, end += output->first_term; start < end;) {
-        sb_piece piece =
-            sb_first_piece(loops, (sb_format)plan->format, start, end, loops->block_granule);
-        sb_block block = read_block(plan, piece, &buffers, &total->included);
-        loops->add_block(total, &block, output->exactly);
-        start += piece.count;
+    sb_total *sum = &t->moments.sum;
+    sb_i64 kept = 0;
+    sb_block block = read_block(plan, piece, &buffers, &kept);
+
+    if (block.reduction == SB_MAX || block.reduction == SB_MIN) {
+        t->maximum = sb_maximum(t->maximum, loops->block_maximum(&block));
+    } else if (sb_is_spread(block.reduction)) {
+        int numbers = loops->add_moments(&t->moments, &block, output->exactly);
+        if (numbers < kept && !plan->skip_nan)
+            sum->sum.flags |= SB_SAW_NAN;
+        kept = numbers;
+    } else {
+        if (plan->skip_nan) {
+            kept -= loops->drop_nans(&buffers.x, &block);
+            block.x = &buffers.x;
+        }
+        if (block.reduction == SB_MEAN)
+            block.reduction = SB_SUM;
+        loops->add_block(sum, &block, output->exactly);
+    }
+    sum->included += kept;
+}
+
+static void add_terms(const output_job *output, tally *t, sb_i64 start, sb_i64 end)
+{
+    const sb_loops *loops = output->job.loops;
+    sb_format format = (sb_format)output->job.plan->format;
+    for (sb_i64 i = start; i < end;) {
+        if (i > start && i % SB_REDUCE_CHUNK == 0 && sb_is_stopped())
+            break;
+        sb_piece piece = sb_first_piece(loops, format, output->first_term + i,
+                                        output->first_term + end, loops->block_granule);
+        add_piece(output, t, piece);
+        i += piece.count;
     }
 }
 
 static void add_chunk(void *context, sb_i64 start, sb_i64 end)
 {
     output_job *output = context;
-    sb_total part = {0};
+    tally part = {.maximum = -SB_INFINITY};
     add_terms(output, &part, start, end);
     pthread_mutex_lock(&output->lock);
-    sb_total_merge(&output->total, &part);
+    sb_total_merge(&output->tally.moments.sum, &part.moments.sum);
+    sb_total_merge(&output->tally.moments.squares, &part.moments.squares);
+    output->tally.maximum = sb_maximum(output->tally.maximum, part.maximum);
     pthread_mutex_unlock(&output->lock);
+}
+
+/* Returns false if the result is in doubt. */
+static bool round_tally(const sb_reduce_plan *plan, const tally *t, double *result)
+{
+    sb_reduction reduction = (sb_reduction)plan->reduction;
+    sb_format format = (sb_format)plan->out.kind;
+    switch (reduction) {
+    case SB_MAX:
+    case SB_MIN: *result = sb_canonical(sb_upright(t->maximum, reduction)); return true;
+    case SB_MEAN: return sb_mean_round(&t->moments.sum, format, result);
+    case SB_VAR:
+    case SB_STD:
+        return sb_variance_round(&t->moments, plan->ddof, reduction == SB_STD, format, result);
+    default: return sb_total_round(&t->moments.sum, reduction, format, result);
+    }
 }
 
 static double exact_result(output_job *output, bool shared)
@@ -93,15 +160,20 @@ static double exact_result(output_job *output, bool shared)
     const sb_reduce_plan *plan = output->job.plan;
     double result;
     for (output->exactly = plan->terms <= FEW_TERMS;; output->exactly = true) {
-        sb_total_clear(&output->total);
+        clear_tally(&output->tally);
         if (shared)
-            sb_run_chunks(add_chunk, output, plan->terms, REDUCE_CHUNK);
+            sb_run_chunks(add_chunk, output, plan->terms, SB_REDUCE_CHUNK);
         else
-            add_terms(output, &output->total, 0, plan->terms);
-        if (sb_total_round(&output->total, (sb_reduction)plan->reduction, (sb_format)plan->out.kind,
-                           &result))
+            add_terms(output, &output->tally, 0, plan->terms);
+        if (round_tally(plan, &output->tally, &result))
             return result;
     }
+}
+
+static void start_tree(sb_tree *tree, const sb_reduce_plan *plan)
+{
+    sb_tree_start(tree, (sb_format)plan->format);
+    tree->multiplies = plan->reduction == SB_PROD;
 }
 
 static void sum_subtree(void *context, sb_i64 start, sb_i64 end)
@@ -112,27 +184,30 @@ static void sum_subtree(void *context, sb_i64 start, sb_i64 end)
     block_buffers buffers;
     sb_i64 included = 0;
     sb_tree tree;
-    sb_tree_start(&tree, (sb_format)plan->format);
-    for (sb_i64 i = start; i < end; i += SB_BLOCK_TERMS) {
-        if (i > start && i % REDUCE_CHUNK == 0 && sb_is_stopped())
+    start_tree(&tree, plan);
+    int leaves = tree.multiplies ? SB_PRODUCT_LEAVES : SB_BLOCK_TERMS;
+    for (sb_i64 i = start; i < end; i += leaves) {
+        if (i > start && i % SB_REDUCE_CHUNK == 0 && sb_is_stopped())
             break;
-        sb_piece piece =
-            sb_make_piece(loops, tree.format, output->first_term + i,
-                          (int)sb_lesser(end - i, SB_BLOCK_TERMS), loops->block_granule);
+        sb_piece piece = sb_make_piece(loops, tree.format, output->first_term + i,
+                                       (int)sb_lesser(end - i, leaves), loops->block_granule);
         sb_block block = read_block(plan, piece, &buffers, &included);
-        sb_tree_push(&tree, loops->tree_block(&block));
+        sb_tree_push(&tree, tree.multiplies
+                                ? loops->product_subtree(block.x, block.count, &tree.exponent)
+                                : loops->tree_block(&block));
     }
     output->subtrees[start / output->subtree_terms] = sb_tree_root(&tree);
     pthread_mutex_lock(&output->lock);
-    output->total.included += included;
+    output->tally.moments.sum.included += included;
+    output->exponent += tree.exponent;
     pthread_mutex_unlock(&output->lock);
 }
 
 static double fixed_result(output_job *output, bool shared)
 {
     const sb_reduce_plan *plan = output->job.plan;
-    output->total.included = 0;
-    output->subtree_terms = shared ? REDUCE_CHUNK : 2 * REDUCE_CHUNK;
+    output->tally.moments.sum.included = output->exponent = 0;
+    output->subtree_terms = shared ? SB_REDUCE_CHUNK : 2 * SB_REDUCE_CHUNK;
     while (sb_divide_up(plan->terms, output->subtree_terms) > MOST_SUBTREES)
         output->subtree_terms *= 2;
     if (shared)
@@ -144,45 +219,72 @@ static double fixed_result(output_job *output, bool shared)
         return 0;
 
     sb_tree tree;
-    sb_tree_start(&tree, (sb_format)plan->format);
+    start_tree(&tree, plan);
     for (sb_i64 i = 0; i < sb_divide_up(plan->terms, output->subtree_terms); i++)
         sb_tree_push(&tree, output->subtrees[i]);
-    return output->total.included ? sb_canonical(sb_tree_root(&tree)) : 0;
+    double root = sb_tree_root(&tree);
+    if (tree.multiplies)
+        return sb_canonical(sb_restore_exponent(root, (double)(output->exponent + tree.exponent)));
+    return output->tally.moments.sum.included ? sb_canonical(root) : 0;
 }
 
-static bool shares_terms(const sb_reduce_plan *plan) { return plan->terms >= 2LL * REDUCE_CHUNK; }
+static bool shares_terms(const sb_reduce_plan *plan)
+{
+    return plan->terms >= 2LL * SB_REDUCE_CHUNK;
+}
+
+static void start_outputs(output_job *output, reduce_job job)
+{
+    output->job = job;
+    output->tally = (tally){0};
+    output->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+}
+
+/* Returns false if the call has been given up. */
+static bool write_output(output_job *output, sb_i64 index, bool shared)
+{
+    const sb_reduce_plan *plan = output->job.plan;
+    output->first_term = index * plan->terms;
+    double result = sb_is_fixed((sb_reduction)plan->reduction) ? fixed_result(output, shared)
+                                                               : exact_result(output, shared);
+    if (plan->terms >= SB_BLOCK_TERMS && sb_is_stopped())
+        return false;
+    sb_piece piece = sb_make_piece(output->job.loops, (sb_format)plan->out.kind, index, 1, 1);
+    sb_u64 stored;
+    sb_store(&stored, 0, result, piece.format);
+    sb_write_piece(&plan->out, piece, NULL, &stored);
+    return true;
+}
 
 static void reduce_outputs(void *context, sb_i64 start, sb_i64 end)
 {
     output_job output;
-    output.job = *(const reduce_job *)context;
-    output.total = (sb_total){0};
-    output.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    start_outputs(&output, *(const reduce_job *)context);
+    while (start < end && write_output(&output, start, shares_terms(output.job.plan)))
+        start++;
+    pthread_mutex_destroy(&output.lock);
+}
 
-    const sb_reduce_plan *plan = output.job.plan;
-    sb_format format = (sb_format)plan->out.kind;
-    for (sb_i64 i = start; i < end; i++) {
-        output.first_term = i * plan->terms;
-        double result = sb_is_fixed((sb_reduction)plan->reduction)
-                            ? fixed_result(&output, shares_terms(plan))
-                            : exact_result(&output, shares_terms(plan));
-        if (shares_terms(plan) && sb_is_stopped())
-            break;
-        sb_u64 stored;
-        sb_store(&stored, 0, result, format);
-        sb_write_piece(&plan->out, sb_make_piece(output.job.loops, format, i, 1, 1), NULL, &stored);
-    }
+void sb_reduce_listed(const sb_reduce_plan *plan, const sb_loops *loops, sb_i64 first,
+                      const int *offsets, int count)
+{
+    output_job output;
+    start_outputs(&output, (reduce_job){plan, loops});
+    for (int i = 0; i < count && write_output(&output, first + offsets[i], false);)
+        i++;
     pthread_mutex_destroy(&output.lock);
 }
 
 void sb_private_reduce(const void *plan)
 {
     sb_isa isa = sb_current_isa();
+    if (sb_reduce_columns(plan, isa))
+        return;
     reduce_job job = {plan, SB_FOR_ISA(isa, sb_loops)};
     sb_i64 outputs = job.plan->outputs;
     sb_i64 chunk = shares_terms(job.plan)
                        ? outputs
-                       : sb_divide_up(REDUCE_CHUNK, job.plan->terms + OUTPUT_COST);
+                       : sb_divide_up(SB_REDUCE_CHUNK, job.plan->terms + OUTPUT_COST);
     sb_run_chunks(reduce_outputs, &job, outputs, chunk);
 }
 
@@ -191,9 +293,10 @@ void sb_private_reduce_flat(int reduction, int format, long long count, void *ou
 {
     sb_reduce_plan plan;
     plan.reduction = reduction;
-    plan.format = format == SB_FLOAT64 ? SB_FLOAT64 : SB_FLOAT32;
+    plan.format = format == SB_FLOAT64 || reduction == SB_PROD ? SB_FLOAT64 : SB_FLOAT32;
     plan.outputs = 1;
     plan.terms = count;
+    plan.skip_nan = plan.ddof = 0;
     sb_set_flat_view(&plan.out, out, format, 1);
     sb_set_flat_view(&plan.where, NULL, format, count);
     sb_set_flat_view(&plan.x, x, format, count);

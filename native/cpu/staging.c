@@ -12,8 +12,7 @@ void sb_set_flat_view(sb_view *view, const void *values, sb_format format, sb_i6
     view->axes[0] = (sb_axis){count, view->item_bytes};
 }
 
-/* How many items from `index` on lie along the first axis. */
-static sb_i64 run_length(const sb_view *view, sb_i64 index)
+sb_i64 sb_run_length(const sb_view *view, sb_i64 index)
 {
     sb_i64 length = view->axes[0].length;
     return length - (view->rank == 1 ? index : index % length);
@@ -23,7 +22,7 @@ void *sb_in_place(const sb_view *view, sb_piece piece)
 {
     bool usable = view->kind == piece.format && !view->swapped && piece.padded == piece.count &&
                   view->axes[0].stride == view->item_bytes &&
-                  run_length(view, piece.start) >= piece.count;
+                  sb_run_length(view, piece.start) >= piece.count;
     return usable ? sb_item_address(view, piece.start) : NULL;
 }
 
@@ -34,7 +33,7 @@ SB_INLINE void transfer_as(size_t size, const sb_view *view, sb_piece piece, cha
     sb_i64 stride = view->axes[0].stride;
     for (sb_i64 done = 0; done < piece.count;) {
         char *item = sb_item_address(view, piece.start + done);
-        sb_i64 run = sb_lesser(run_length(view, piece.start + done), piece.count - done);
+        sb_i64 run = sb_lesser(sb_run_length(view, piece.start + done), piece.count - done);
         char *next = packed + (size_t)done * size;
         if (stride == (sb_i64)size && !mask) {
             memcpy(outward ? item : next, outward ? next : item, (size_t)run * size);
@@ -100,7 +99,7 @@ static void fill(sb_format format, void *values, int start, int end, double fill
         fill_as(format, values, start, end, filler);
 }
 
-static void read_converted(const sb_view *view, sb_piece piece, sb_buffer *buffer)
+static void read_converted(const sb_view *view, sb_piece piece, void *buffer)
 {
     sb_buffer raw;
     size_t size = (size_t)view->item_bytes;
@@ -125,7 +124,7 @@ static void read_converted(const sb_view *view, sb_piece piece, sb_buffer *buffe
     piece.loops->convert(piece.padded, buffer, piece.format, source, own.format);
 }
 
-void *sb_read_piece(const sb_view *view, sb_piece piece, double filler, sb_buffer *buffer)
+void *sb_read_piece(const sb_view *view, sb_piece piece, double filler, void *buffer)
 {
     if (view->kind == piece.format)
         gather(view, piece, buffer);

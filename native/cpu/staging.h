@@ -37,11 +37,14 @@ SB_INLINE sb_piece sb_first_piece(const sb_loops *loops, sb_format format, sb_i6
 /* A view of contiguous values. */
 void sb_set_flat_view(sb_view *view, const void *values, sb_format format, sb_i64 count);
 
+/* How many items from `index` on lie along the first axis. */
+sb_i64 sb_run_length(const sb_view *view, sb_i64 index);
+
 /* The piece where it lies, if a loop can use it there; otherwise null. */
 void *sb_in_place(const sb_view *view, sb_piece piece);
 
 /* Copies the piece to `buffer`, and fills the padding with `filler`. */
-void *sb_read_piece(const sb_view *view, sb_piece piece, double filler, sb_buffer *buffer);
+void *sb_read_piece(const sb_view *view, sb_piece piece, double filler, void *buffer);
 
 /* The piece of a boolean array, one byte an item. */
 void sb_read_mask(const sb_view *view, sb_piece piece, unsigned char *mask);

@@ -6,6 +6,7 @@ from ._config import get_num_threads, set_num_threads, show_config
 from ._elementwise import astype
 from ._functions import *  # noqa: F403 - the generated list
 from ._reductions import dot, norm, sum, vecdot
+from ._statistics import max, mean, min, nanmean, nanstd, nansum, nanvar, prod, std, var
 from ._version import __version__
 
 __all__ = [
@@ -14,11 +15,21 @@ __all__ = [
     "dot",
     "fingerprint",
     "get_num_threads",
+    "max",
+    "mean",
+    "min",
+    "nanmean",
+    "nanstd",
+    "nansum",
+    "nanvar",
     "norm",
+    "prod",
     "set_num_threads",
     "show_config",
+    "std",
     "sum",
     "ulp_distance",
+    "var",
     "vecdot",
 ]
 __all__ += _functions.__all__

@@ -31,10 +31,16 @@ class Reduction(enum.IntEnum):
     NORM_MAX = 4
     FIXED_SUM = 5
     FIXED_DOT = 6
+    PROD = 7
+    MEAN = 8
+    VAR = 9
+    STD = 10
+    MAX = 11
+    MIN = 12
 
     @property
     def is_fixed(self) -> bool:
-        return self >= Reduction.FIXED_SUM
+        return Reduction.FIXED_SUM <= self <= Reduction.PROD
 
 
 class View(NamedTuple):
@@ -118,7 +124,10 @@ class ReducePlan(NamedTuple):
     where: View | None
     x: View
     y: View | None
+    skip_nan: bool = False
+    ddof: int = 0
 
     def pack(self) -> bytes:
         head = struct.pack("4q", self.reduction, self.format.code, self.outputs, self.terms)
-        return head + b"".join(map(pack_view, (self.out, self.where, self.x, self.y)))
+        views = b"".join(map(pack_view, (self.out, self.where, self.x, self.y)))
+        return head + views + struct.pack("2q", self.skip_nan, self.ddof)

@@ -8,7 +8,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from numpy.typing import DTypeLike
 
 from . import _cpu
-from ._formats import FLOAT32, widest
+from ._formats import FLOAT32, FLOAT64, widest
 from ._operands import Array, Operands, broadcast_shape
 from ._plan import ReducePlan, Reduction, Shape, View
 
@@ -56,7 +56,14 @@ def _in_memory_order(views: list[View], axes: Sequence[int]) -> tuple[list[View]
 
 
 def _reduce(
-    reduction: Reduction, operands: Operands, inputs: list[View], axes: list[int], keepdims: bool
+    reduction: Reduction,
+    operands: Operands,
+    inputs: list[View],
+    axes: list[int],
+    keepdims: bool,
+    *,
+    skip_nan: bool = False,
+    ddof: int = 0,
 ) -> Any:
     """The inputs have one shape, and the axes ascend."""
     device, shape = operands.device, inputs[0].shape
@@ -71,7 +78,10 @@ def _reduce(
     views = inputs + _mask(operands, shape)
     if not reduction.is_fixed:
         views, axes = _in_memory_order(views, axes)
-    views = [view.with_axes(kept + axes) for view in views]
+    walk = views[0].memory_order(kept)  # neighbouring outputs should read neighbouring terms
+    out_walk = walk if keepdims else [kept.index(axis) for axis in walk]
+    views = [view.with_axes(walk + axes) for view in views]
+    narrowest = FLOAT64 if reduction is Reduction.PROD else FLOAT32
 
     with device.current():
         result = out
@@ -79,13 +89,15 @@ def _reduce(
             result = device.allocate(out_shape, operands.format)
         plan = ReducePlan(
             reduction,
-            format=widest((*operands.input_formats.values(), operands.format, FLOAT32)),
+            format=widest((*operands.input_formats.values(), operands.format, narrowest)),
             outputs=math.prod(out_shape),
             terms=math.prod(shape[axis] for axis in axes),
-            out=device.view(result),
+            out=device.view(result).with_axes(out_walk),
             where=None if operands.where is None else views[-1],
             x=views[0],
             y=views[1] if len(inputs) > 1 else None,
+            skip_nan=skip_nan,
+            ddof=ddof,
         )
         if plan.outputs:
             device.reduce(plan)

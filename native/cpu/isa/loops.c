@@ -1,5 +1,6 @@
 #include "../loops.h"
 
+#include <samebits/reduce/extreme.h>
 #include <samebits/reduce/tree.h>
 
 SB_INLINE void convert_between(sb_format from, sb_format to, sb_i64 count, void *out, const void *x)
@@ -24,4 +25,8 @@ const sb_loops SB_FOR_THIS_ISA(sb_loops) = {
     .convert = convert,
     .add_block = sb_total_add,
     .tree_block = sb_tree_block,
+    .add_moments = sb_moments_add,
+    .drop_nans = sb_drop_nans,
+    .block_maximum = sb_block_maximum,
+    .product_subtree = sb_product_subtree,
 };

@@ -35,6 +35,7 @@ typedef struct {
 typedef struct {
     sb_i64 reduction, format, outputs, terms;
     sb_view out, where, x, y;
+    sb_i64 skip_nan, ddof;
 } sb_reduce_plan;
 
 SB_INLINE bool sb_is_present(const sb_view *view) { return view->rank != 0; }

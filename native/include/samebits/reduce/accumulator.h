@@ -142,11 +142,20 @@ SB_INLINE double sb_accumulator_special(const sb_accumulator *sum)
     return plus ? SB_INFINITY : minus ? -SB_INFINITY : 0;
 }
 
-/* The sum of the finite terms, rounded to odd. It is −0 if no term was anything else. */
-SB_OUTLINE sb_wide sb_accumulator_value(const sb_accumulator *sum)
+/* There is a word above the digits, for the last carry and the sign of two's complement. */
+enum { SB_LONG_WORDS = SB_DIGITS / 2 + 1 };
+
+/* ±words·2^exponent, where the exponent is a multiple of 64. */
+typedef struct {
+    sb_u64 words[SB_LONG_WORDS];
+    int count, exponent;
+    bool negative;
+} sb_long;
+
+/* The sum of the finite terms. It is −0 if no term was anything else. */
+SB_INLINE void sb_accumulator_read(const sb_accumulator *sum, sb_long *value)
 {
-    /* Two's complement, with a word above the digits for the last carry and the sign. */
-    sb_u64 words[SB_DIGITS / 2 + 1];
+    sb_u64 *words = value->words;
     int count = 0;
     sb_i64 carry = 0;
     for (int i = sum->first & ~1; i < sum->end; i += 2) {
@@ -159,9 +168,17 @@ SB_OUTLINE sb_wide sb_accumulator_value(const sb_accumulator *sum)
     if (carry < 0)
         sb_words_negate(words, count);
 
-    int exponent = SB_LOWEST_DIGIT_EXPONENT + (sum->first & ~1) * SB_DIGIT_BITS;
-    bool negative = carry < 0 || !(sum->flags & SB_SAW_NOT_MINUS_ZERO);
-    return sb_wide_from_words(words, count, exponent, negative);
+    value->count = count;
+    value->exponent = SB_LOWEST_DIGIT_EXPONENT + (sum->first & ~1) * SB_DIGIT_BITS;
+    value->negative = carry < 0 || !(sum->flags & SB_SAW_NOT_MINUS_ZERO);
+}
+
+/* The same, rounded to odd. */
+SB_OUTLINE sb_wide sb_accumulator_value(const sb_accumulator *sum)
+{
+    sb_long value;
+    sb_accumulator_read(sum, &value);
+    return sb_wide_from_words(value.words, value.count, value.exponent, value.negative);
 }
 
 #endif

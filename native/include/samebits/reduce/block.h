@@ -5,12 +5,26 @@
 #include "../arith/convert.h"
 
 typedef int sb_reduction;
-enum { SB_SUM, SB_DOT, SB_NORM_1, SB_NORM_2, SB_NORM_MAX, SB_FIXED_SUM, SB_FIXED_DOT };
+enum {
+    SB_SUM,
+    SB_DOT,
+    SB_NORM_1,
+    SB_NORM_2,
+    SB_NORM_MAX,
+    SB_FIXED_SUM,
+    SB_FIXED_DOT,
+    SB_PROD,
+    SB_MEAN,
+    SB_VAR,
+    SB_STD,
+    SB_MAX,
+    SB_MIN
+};
 
 enum { SB_BLOCK_BITS = 11, SB_BLOCK_TERMS = 1 << SB_BLOCK_BITS, SB_BLOCK_GRANULE = 16 * SB_LANES };
 
 /* x, and y for a dot product, hold `count` values, a multiple of SB_BLOCK_GRANULE. A gap is filled
-   with x = −0 and y = +0, which change no sum. */
+   with x = sb_gap(reduction) and y = +0. */
 typedef struct {
     const void *x, *y;
     int count;
@@ -23,7 +37,39 @@ SB_INLINE bool sb_has_products(sb_reduction reduction)
     return reduction == SB_DOT || reduction == SB_NORM_2 || reduction == SB_FIXED_DOT;
 }
 
-SB_INLINE bool sb_is_fixed(sb_reduction reduction) { return reduction >= SB_FIXED_SUM; }
+SB_INLINE bool sb_is_fixed(sb_reduction reduction)
+{
+    return reduction >= SB_FIXED_SUM && reduction <= SB_PROD;
+}
+
+SB_INLINE bool sb_is_spread(sb_reduction reduction)
+{
+    return reduction == SB_VAR || reduction == SB_STD;
+}
+
+SB_INLINE bool sb_is_extreme(sb_reduction reduction)
+{
+    return reduction == SB_MAX || reduction == SB_MIN || reduction == SB_NORM_MAX;
+}
+
+/* A term that changes no result. A variance has none, and passes over NaN instead. */
+SB_INLINE double sb_gap(sb_reduction reduction)
+{
+    switch (reduction) {
+    case SB_PROD: return 1;
+    case SB_MAX: return -SB_INFINITY;
+    case SB_MIN: return SB_INFINITY;
+    default: return sb_is_spread(reduction) ? SB_NAN : -0.0;
+    }
+}
+
+/* The nearest value of `format`. */
+SB_INLINE sb_vf64 sb_narrowed(sb_vf64 x, sb_format format)
+{
+    sb_vu64 stored;
+    sb_store(&stored, 0, x, format);
+    return sb_load(&stored, 0, format);
+}
 
 /* A term is a·b, where b is 1 unless the reduction has products. */
 typedef struct {

@@ -17,6 +17,24 @@ SB_INLINE void sb_add_term(sb_accumulator *sum, sb_reduction reduction, double a
         sb_accumulator_add(sum, a);
 }
 
+enum {
+    SB_BIN_BITS = 51,       /* with a sign, as many as the offset's binade holds */
+    SB_CUT_TERMS = 1024,    /* their 2048 parts, of 2^51 each, fit an sb_i64 */
+    SB_CUT_LIMIT = 1020,    /* the offset for a term of 2^this or more might overflow */
+    SB_PRODUCT_FLOOR = -968 /* the low part of a product below 2^this might underflow */
+};
+
+SB_INLINE sb_mask sb_cannot_cut(sb_terms terms, bool two_parts)
+{
+    sb_vf64 size = sb_abs(terms.rounded);
+    sb_mask huge = sb_not(sb_less(size, sb_splat(sb_power_of_two(SB_CUT_LIMIT))));
+    if (!two_parts)
+        return huge;
+    sb_mask zero = sb_or(sb_equal(terms.a, sb_splat(0)), sb_equal(terms.b, sb_splat(0)));
+    sb_mask tiny = sb_less(size, sb_splat(sb_power_of_two(SB_PRODUCT_FLOOR)));
+    return sb_or(huge, sb_and(tiny, sb_not(zero)));
+}
+
 #if SB_LANES == 1
 
 /* With one lane, a single cut would cost as much as the accumulator does. */
@@ -29,13 +47,6 @@ SB_INLINE void sb_add_block_exactly(sb_accumulator *sum, sb_block block)
 }
 
 #else
-
-enum {
-    SB_BIN_BITS = 51,       /* with a sign, as many as the offset's binade holds */
-    SB_CUT_TERMS = 1024,    /* their 2048 parts, of 2^51 each, fit an sb_i64 */
-    SB_CUT_LIMIT = 1020,    /* the offset for a term of 2^this or more might overflow */
-    SB_PRODUCT_FLOOR = -968 /* the low part of a product below 2^this might underflow */
-};
 
 /* Adds `count` vectors of parts, none above `largest` in size, and leaves them zero. */
 SB_OUTLINE void sb_add_parts(sb_accumulator *sum, sb_vf64 *parts, int count, double largest)
@@ -69,17 +80,6 @@ SB_OUTLINE void sb_add_each_lane(sb_accumulator *sum, sb_reduction reduction, sb
 {
     for (int lane = 0; lane < SB_LANES; lane++)
         sb_add_term(sum, reduction, sb_lane(a, lane), sb_lane(b, lane));
-}
-
-SB_INLINE sb_mask sb_cannot_cut(sb_terms terms, bool two_parts)
-{
-    sb_vf64 size = sb_abs(terms.rounded);
-    sb_mask huge = sb_not(sb_less(size, sb_splat(sb_power_of_two(SB_CUT_LIMIT))));
-    if (!two_parts)
-        return huge;
-    sb_mask zero = sb_or(sb_equal(terms.a, sb_splat(0)), sb_equal(terms.b, sb_splat(0)));
-    sb_mask tiny = sb_less(size, sb_splat(sb_power_of_two(SB_PRODUCT_FLOOR)));
-    return sb_or(huge, sb_and(tiny, sb_not(zero)));
 }
 
 SB_INLINE void sb_add_block_exactly(sb_accumulator *sum, sb_block block)

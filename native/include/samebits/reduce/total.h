@@ -119,6 +119,12 @@ SB_OUTLINE void sb_total_add(sb_total *total, const sb_block *block, bool exactl
         sb_total_add_in(total, *block, SB_FLOAT32, exactly);
 }
 
+SB_INLINE sb_wide sb_total_error(const sb_total *total)
+{
+    return sb_wide_scale(sb_wide_from_integer(total->lossy),
+                         total->error_level + SB_LOWEST_EXPONENT);
+}
+
 SB_INLINE double sb_round_sum(sb_wide sum, sb_reduction reduction, sb_format format)
 {
     return sb_wide_round(reduction == SB_NORM_2 ? sb_wide_short_sqrt(sum) : sum, format);
@@ -142,8 +148,7 @@ SB_OUTLINE bool sb_total_round(const sb_total *total, sb_reduction reduction, sb
         *result = sb_round_sum(sum, reduction, format);
         return true;
     }
-    sb_wide error = sb_wide_from_integer(total->lossy);
-    error = sb_wide_scale(error, total->error_level + SB_LOWEST_EXPONENT);
+    sb_wide error = sb_total_error(total);
     *result = sb_round_sum(sb_wide_add(sum, error), reduction, format);
     double other_end = sb_round_sum(sb_wide_subtract(sum, error), reduction, format);
     return sb_double_bits(*result) == sb_double_bits(other_end);

@@ -3,7 +3,7 @@
 #ifndef SAMEBITS_REDUCE_TREE_H
 #define SAMEBITS_REDUCE_TREE_H
 
-#include "block.h"
+#include "product.h"
 
 SB_INLINE sb_vu64 sb_neighbour_sums(sb_vu64 a, sb_vu64 b, sb_format format)
 {
@@ -74,38 +74,51 @@ typedef struct {
     double subtrees[64];
     sb_u64 count;
     sb_format format;
+    bool multiplies;
+    sb_i64 exponent; /* what a product has had taken out of its subtrees */
 } sb_tree;
 
 /* A double has more than twice float32's bits, so rounding a sum to it first changes nothing
    (Figueroa). */
 SB_INLINE double sb_tree_join(double left, double right, sb_format format)
 {
-    sb_vu64 stored;
-    sb_store(&stored, 0, sb_splat(left) + sb_splat(right), format);
-    return sb_lane(sb_load(&stored, 0, format), 0);
+    return sb_lane(sb_narrowed(sb_splat(left) + sb_splat(right), format), 0);
+}
+
+SB_INLINE double sb_tree_node(const sb_tree *tree, double left, double right)
+{
+    return tree->multiplies ? sb_lane(sb_splat(left) * sb_splat(right), 0)
+                            : sb_tree_join(left, right, tree->format);
 }
 
 SB_INLINE void sb_tree_start(sb_tree *tree, sb_format format)
 {
     tree->count = 0;
     tree->format = format;
+    tree->multiplies = false;
+    tree->exponent = 0;
 }
 
 SB_INLINE void sb_tree_push(sb_tree *tree, double subtree)
 {
     int height = 0;
     for (; tree->count >> height & 1; height++)
-        subtree = sb_tree_join(tree->subtrees[height], subtree, tree->format);
+        subtree = sb_tree_node(tree, tree->subtrees[height], subtree);
+    if (tree->multiplies) {
+        sb_vf64 exponent = sb_splat(0);
+        subtree = sb_lane(sb_take_exponent(sb_splat(subtree), &exponent), 0);
+        tree->exponent += (sb_i64)sb_lane(exponent, 0);
+    }
     tree->subtrees[height] = subtree;
     tree->count++;
 }
 
 SB_INLINE double sb_tree_root(const sb_tree *tree)
 {
-    double root = -0.0;
+    double root = sb_gap(tree->multiplies ? SB_PROD : SB_FIXED_SUM);
     for (int height = 0; tree->count >> height; height++)
         if (tree->count >> height & 1)
-            root = sb_tree_join(tree->subtrees[height], root, tree->format);
+            root = sb_tree_node(tree, tree->subtrees[height], root);
     return root;
 }
 

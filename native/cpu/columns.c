@@ -1,0 +1,201 @@
+/* Reductions with an output in each lane, for terms that are few or far apart. Threads share out
+   the outputs. */
+#include "columns.h"
+
+#include "private.h"
+#include "reduce.h"
+#include "staging.h"
+#include "threads.h"
+
+enum {
+    LEAST_OUTPUTS = 8,
+    SHORT_TERMS = 128, /* copying this many to columns costs about as much as a lone output does */
+    SHORT_DIVIDED_TERMS = 512, /* the same where that output takes a long division */
+    COLUMN_COST = 16,          /* in terms */
+    STRIP_COLUMNS = 512,
+    COPIED_COLUMNS = SB_BLOCK_TERMS / SB_TILE_ROWS, /* a tile of them fills an sb_buffer */
+    SUBTREE_ROOM = 8 * STRIP_COLUMNS,
+    TILES_BETWEEN_QUESTIONS = 256
+};
+
+/* An input as a matrix: where each row starts, and the columns of the first row. */
+typedef struct {
+    sb_view rows, columns;
+} matrix;
+
+typedef struct {
+    const sb_reduce_plan *plan;
+    const sb_loops *loops;
+    const sb_column_loops *column_loops;
+    matrix x, y, where;
+} column_job;
+
+static void append_axis(sb_view *view, sb_i64 length, sb_i64 stride)
+{
+    view->axes[view->rank++] = (sb_axis){length, stride};
+}
+
+/* One axis of the view may run on from the terms into the outputs. */
+static void split_view(matrix *split, const sb_view *view, sb_i64 terms)
+{
+    split->rows = split->columns = *view;
+    split->rows.rank = split->columns.rank = 0;
+    for (int i = 0; i < view->rank; i++) {
+        sb_axis axis = view->axes[i];
+        sb_i64 taken = sb_lesser(axis.length, terms);
+        if (taken > 1 || i == 0)
+            append_axis(&split->rows, taken, axis.stride);
+        if (taken < axis.length)
+            append_axis(&split->columns, axis.length / taken, axis.stride * taken);
+        terms /= taken;
+    }
+}
+
+/* Reads the rows of one strip of a matrix. */
+typedef struct {
+    const matrix *source;
+    sb_view row;
+    const char *in_place; /* the first row's piece, if it needs no copy */
+    sb_buffer copies;
+} row_reader;
+
+static void start_reading(row_reader *reader, const matrix *source, sb_piece piece)
+{
+    reader->source = source;
+    reader->row = source->columns;
+    reader->in_place = sb_is_present(&reader->row) ? sb_in_place(&reader->row, piece) : NULL;
+}
+
+static void read_rows(row_reader *reader, sb_piece piece, sb_i64 first, int count,
+                      const void **rows)
+{
+    const sb_view *starts = &reader->source->rows;
+    for (int i = 0; i < count && sb_is_present(starts); i++) {
+        reader->row.address = (size_t)sb_item_address(starts, first + i);
+        if (reader->in_place)
+            rows[i] = reader->in_place + (sb_i64)(reader->row.address - starts->address);
+        else
+            rows[i] =
+                sb_read_piece(&reader->row, piece, 0,
+                              reader->copies.bytes + sizeof(double[COPIED_COLUMNS]) * (size_t)i);
+    }
+}
+
+static void add_rows(const column_job *job, sb_strip *strip, sb_piece piece)
+{
+    row_reader x;
+    row_reader y;
+    start_reading(&x, &job->x, piece);
+    start_reading(&y, &job->y, piece);
+    sb_view where = job->where.columns;
+    unsigned char masks[SB_TILE_ROWS][STRIP_COLUMNS] = {0};
+
+    sb_tile tile = {0};
+    for (sb_i64 first = 0; first < job->plan->terms; first += SB_TILE_ROWS) {
+        if ((strip->tiles + 1) % TILES_BETWEEN_QUESTIONS == 0 && sb_is_stopped())
+            return;
+        tile.rows = (int)sb_lesser(job->plan->terms - first, SB_TILE_ROWS);
+        read_rows(&x, piece, first, tile.rows, tile.x);
+        read_rows(&y, piece, first, tile.rows, tile.y);
+        for (int i = 0; i < tile.rows && sb_is_present(&where); i++) {
+            where.address = (size_t)sb_item_address(&job->where.rows, first + i);
+            sb_read_mask(&where, piece, masks[i]);
+            tile.where[i] = masks[i];
+        }
+        job->column_loops->add(strip, &tile);
+    }
+}
+
+/* The first strip of the outputs [start, end): a wide one if its rows need no copy. */
+static sb_piece first_strip(const column_job *job, sb_i64 start, sb_i64 end)
+{
+    const sb_reduce_plan *plan = job->plan;
+    sb_format format = (sb_format)plan->format;
+    int lanes = job->loops->lanes;
+    int most = STRIP_COLUMNS;
+    if (sb_is_fixed((sb_reduction)plan->reduction)) {
+        int heights = sb_bit_length((sb_u64)sb_divide_up(plan->terms, SB_TILE_ROWS));
+        most = (int)sb_lesser(most, SUBTREE_ROOM / heights & -lanes);
+    }
+    sb_i64 count = sb_lesser(end - start, most);
+
+    sb_i64 run = sb_lesser(count, sb_run_length(&job->x.columns, start));
+    sb_piece piece = sb_make_piece(job->loops, format, start, (int)run & -lanes, lanes);
+    if (piece.count && sb_in_place(&job->x.columns, piece) &&
+        (!sb_is_present(&plan->y) || sb_in_place(&job->y.columns, piece)))
+        return piece;
+    return sb_make_piece(job->loops, format, start, (int)sb_lesser(count, COPIED_COLUMNS), lanes);
+}
+
+static void reduce_strips(void *context, sb_i64 start, sb_i64 end)
+{
+    const column_job *job = context;
+    const sb_reduce_plan *plan = job->plan;
+    _Alignas(sb_buffer) unsigned char columns[STRIP_COLUMNS * SB_COLUMN_BYTES];
+    _Alignas(sb_buffer) double subtrees[SUBTREE_ROOM];
+    double results[STRIP_COLUMNS];
+    int undecided[STRIP_COLUMNS];
+    sb_strip strip = {.reduction = (sb_reduction)plan->reduction,
+                      .format = (sb_format)plan->format,
+                      .skip_nan = plan->skip_nan != 0,
+                      .columns = columns,
+                      .subtrees = subtrees};
+
+    while (start < end) {
+        sb_piece piece = first_strip(job, start, end);
+        strip.width = piece.padded;
+        job->column_loops->start(&strip);
+        add_rows(job, &strip, piece);
+        if (sb_is_stopped())
+            return;
+
+        piece.format = (sb_format)plan->out.kind;
+        int doubts =
+            job->column_loops->finish(&strip, plan->ddof, results, piece.format, undecided);
+        sb_write_piece(&plan->out, piece, NULL, results);
+        while (doubts && undecided[doubts - 1] >= piece.count)
+            doubts--;
+        if (doubts)
+            sb_reduce_listed(plan, job->loops, start, undecided, doubts);
+        start += piece.count;
+    }
+}
+
+static sb_i64 size_of(sb_i64 n) { return n < 0 ? -n : n; }
+
+static bool prefers_columns(const sb_reduce_plan *plan, const matrix *x)
+{
+    bool divided = plan->reduction == SB_MEAN || sb_is_spread((sb_reduction)plan->reduction);
+    if (plan->terms <= (divided ? SHORT_DIVIDED_TERMS : SHORT_TERMS))
+        return true;
+    sb_i64 term_step = size_of(x->rows.axes[0].stride);
+    sb_axis outputs = x->columns.axes[0];
+    return outputs.length >= LEAST_OUTPUTS && term_step > plan->x.item_bytes &&
+           term_step > size_of(outputs.stride);
+}
+
+bool sb_reduce_columns(const sb_reduce_plan *plan, sb_isa isa)
+{
+    sb_i64 limit = 1LL << SB_COLUMN_COUNT_BITS;
+    if (plan->outputs < LEAST_OUTPUTS || !plan->terms || plan->terms >= limit ||
+        plan->ddof >= limit || plan->ddof <= -limit)
+        return false;
+    column_job job = {.plan = plan,
+                      .loops = SB_FOR_ISA(isa, sb_loops),
+                      .column_loops = SB_FOR_ISA(isa, sb_column_loops)};
+    split_view(&job.x, &plan->x, plan->terms);
+    if (!prefers_columns(plan, &job.x))
+        return false;
+    split_view(&job.y, &plan->y, plan->terms);
+    split_view(&job.where, &plan->where, plan->terms);
+
+    /* Wide strips read memory best, so narrow them only to give every thread one. */
+    sb_i64 chunk = sb_divide_up(SB_REDUCE_CHUNK, plan->terms + COLUMN_COST);
+    if (chunk < sb_lesser(plan->outputs, STRIP_COLUMNS)) {
+        sb_i64 share = sb_lesser(plan->outputs / sb_private_threads(), STRIP_COLUMNS);
+        chunk = share > chunk ? share : chunk;
+    }
+    sb_run_chunks(reduce_strips, &job, plan->outputs,
+                  sb_divide_up(chunk, LEAST_OUTPUTS) * LEAST_OUTPUTS);
+    return true;
+}

@@ -1,0 +1,7 @@
+#include "../columns.h"
+
+const sb_column_loops SB_FOR_THIS_ISA(sb_column_loops) = {
+    .start = sb_strip_start,
+    .add = sb_strip_add,
+    .finish = sb_strip_finish,
+};

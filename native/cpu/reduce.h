@@ -1,0 +1,16 @@
+/* Reductions that take one output at a time. */
+#ifndef SAMEBITS_CPU_REDUCE_H
+#define SAMEBITS_CPU_REDUCE_H
+
+#include <samebits/plan.h>
+
+#include "loops.h"
+
+/* In terms; about twice the time that it takes to start and join a thread. */
+enum { SB_REDUCE_CHUNK = 1 << 19 };
+
+/* Writes the outputs first + offsets[i], on this thread, which is running a task. */
+void sb_reduce_listed(const sb_reduce_plan *plan, const sb_loops *loops, sb_i64 first,
+                      const int *offsets, int count);
+
+#endif

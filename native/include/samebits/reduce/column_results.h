@@ -1,0 +1,167 @@
+/* The results of a strip. Each exact one is a pair with an error bound, which decides the rounding
+   or else leaves that column to be done again on its own. So does a term that is not finite. */
+#ifndef SAMEBITS_REDUCE_COLUMN_RESULTS_H
+#define SAMEBITS_REDUCE_COLUMN_RESULTS_H
+
+#include "columns.h"
+
+typedef struct {
+    sb_vf64 value;
+    sb_mask undecided;
+} sb_column_result;
+
+#define SB_ROUNDOFF 0x1p-53
+#define SB_PAIR_STEPS_ERROR 0x1p-87 /* eight of the operations of pair.h */
+
+SB_INLINE sb_mask sb_zero_lanes(sb_vf64 x) { return sb_equal(x, sb_splat(0)); }
+
+SB_INLINE sb_column_result sb_known_result(sb_column_result result, sb_mask lanes, sb_vf64 value)
+{
+    result.value = sb_select(lanes, value, result.value);
+    result.undecided = sb_and(result.undecided, sb_not(lanes));
+    return result;
+}
+
+/* The value of `format` nearest to hi + lo. A narrow one is reached by way of a
+   double that is rounded to odd. */
+SB_INLINE sb_vf64 sb_round_pair(sb_vf64 hi, sb_vf64 lo, sb_format format)
+{
+    if (format == SB_FLOAT64)
+        return hi + lo;
+    sb_pair y = sb_two_sum(hi, lo);
+    sb_vu64 towards_zero = sb_bits(y.hi) - ((sb_bits(y.hi) ^ sb_bits(y.lo)) >> 63);
+    return sb_narrowed(sb_select(sb_zero_lanes(y.lo), y.hi, sb_from_bits(towards_zero | 1)),
+                       format);
+}
+
+/* Ziv's test, for a value that is y itself in the `exact` lanes, and elsewhere within `error` of y,
+   give or take the roundings that went into `error`. */
+SB_INLINE sb_column_result sb_decide_pair(sb_pair y, sb_vf64 error, sb_mask exact, sb_format format)
+{
+    y = sb_two_sum(y.hi, y.lo);
+    sb_vf64 underflow = sb_splat(sb_power_of_two(sb_min_exponent(SB_FLOAT64)));
+    sb_vf64 margin = 2.0 * (error + sb_abs(y.hi) * (SB_ROUNDOFF * SB_ROUNDOFF)) + underflow;
+    margin = sb_select(exact, sb_splat(0), margin);
+
+    sb_vf64 one_end = sb_round_pair(y.hi, y.lo + margin, format);
+    sb_vf64 other_end = sb_round_pair(y.hi, y.lo - margin, format);
+    sb_mask finite = sb_less(sb_abs(y.lo) + margin, sb_splat(SB_INFINITY));
+    sb_mask agreed = sb_none_set(sb_bits(one_end) ^ sb_bits(other_end), ~0ULL);
+    sb_column_result result = {one_end, sb_not(sb_and(finite, agreed))};
+    return result;
+}
+
+/* `loss` adds up either the roundings' errors, or the sizes of what was rounded. */
+SB_INLINE sb_vf64 sb_column_error(const sb_columns *columns, const sb_strip *strip)
+{
+    return columns->loss * (sb_measures_loss(strip->reduction, strip->format) ? 1 : SB_ROUNDOFF);
+}
+
+/* The quotient's remainders are exact, so a mean that is a tie comes out with no error. */
+SB_INLINE sb_column_result sb_decide_mean(sb_pair sum, sb_vf64 error, sb_vf64 n, sb_format format)
+{
+    sb_vf64 hi = sum.hi / n;
+    sb_pair rest = sb_two_sum(sb_fma(-hi, n, sum.hi), sum.lo);
+    sb_vf64 lo = rest.hi / n;
+    error = error + (sb_abs(sb_fma(-lo, n, rest.hi)) + sb_abs(rest.lo));
+    return sb_decide_pair(sb_make_pair(hi, lo), error / n, sb_zero_lanes(error), format);
+}
+
+/* The square is tight, and positive. */
+SB_INLINE sb_column_result sb_decide_root(sb_pair square, sb_vf64 error, sb_format format)
+{
+    sb_pair root = sb_pair_sqrt(square);
+    error = error / root.hi + root.hi * SB_PAIR_STEPS_ERROR;
+    return sb_decide_pair(root, error, sb_zero_lanes(error), format);
+}
+
+SB_INLINE sb_column_result sb_sum_result(const sb_columns *columns, const sb_strip *strip,
+                                         sb_format format)
+{
+    sb_pair sum = sb_two_sum(columns->sum.hi, columns->sum.lo);
+    sb_vf64 error = sb_column_error(columns, strip);
+    sb_mask exact = sb_zero_lanes(error);
+    bool mean = strip->reduction == SB_MEAN;
+    sb_column_result result = mean ? sb_decide_mean(sum, error, columns->count, format)
+                              : strip->reduction == SB_NORM_2
+                                  ? sb_decide_root(sum, error, format)
+                                  : sb_decide_pair(sum, error, exact, format);
+
+    /* The high part starts at −0, and stays there only while every term is −0. */
+    sb_vf64 zero = sb_select(sb_zero_lanes(columns->sum.hi), columns->sum.hi, sb_splat(0));
+    result = sb_known_result(result, sb_and(exact, sb_zero_lanes(sum.hi)), zero);
+    return sb_known_result(result, sb_zero_lanes(columns->count), sb_splat(mean ? SB_NAN : 0));
+}
+
+/* With d = x − pivot, the spread is n·Σd² − (Σd)². Since (Σ|d|)² ≤ n·Σd², the errors of both sums
+   count relative to n·Σd²: that of Σd² once, and that of Σd twice. */
+SB_INLINE sb_column_result sb_spread_result(const sb_columns *columns, bool root, sb_i64 ddof,
+                                            sb_format format)
+{
+    const double row_error = 4 * (SB_TILE_ROWS + 8) * SB_ROUNDOFF * SB_ROUNDOFF;
+    const double safe = 0x1p380; /* deviations within this factor of 1 keep every step in range */
+    sb_vf64 n = columns->count;
+    sb_vf64 freedom = n - (double)ddof;
+    sb_pair scaled = sb_pair_multiply(columns->squares, sb_make_pair(n, sb_splat(0)));
+    sb_pair square = sb_pair_multiply(columns->sum, columns->sum);
+    sb_pair spread = sb_pair_add(scaled, sb_pair_scale(square, sb_splat(-1)));
+    sb_pair divisor = sb_two_product(n, freedom);
+    sb_pair variance = sb_tighten(sb_pair_divide(sb_two_sum(spread.hi, spread.lo), divisor));
+    sb_vf64 error = scaled.hi * (n * row_error + SB_PAIR_STEPS_ERROR) / divisor.hi;
+
+    sb_column_result result = root ? sb_decide_root(variance, error, format)
+                                   : sb_decide_pair(variance, error, sb_zero_lanes(error), format);
+    sb_mask in_range =
+        sb_and(sb_less(sb_splat(1 / safe), columns->loss), sb_less(columns->loss, sb_splat(safe)));
+    result.undecided = sb_or(result.undecided, sb_not(in_range));
+    sb_mask constant = sb_and(sb_zero_lanes(columns->loss), sb_zero_lanes(columns->squares.hi));
+    result = sb_known_result(result, constant, sb_splat(0));
+    return sb_known_result(result, sb_less(sb_min(n, freedom), sb_splat(1)), sb_splat(SB_NAN));
+}
+
+SB_INLINE sb_vf64 sb_tree_result(const sb_strip *strip, int column)
+{
+    const sb_columns *columns = sb_columns_at(strip, column);
+    sb_vf64 root = sb_splat(sb_gap(strip->reduction));
+    for (int height = 0; strip->tiles >> height; height++)
+        if (strip->tiles >> height & 1)
+            root = sb_join_columns(sb_load(sb_subtree_row(strip, height), column, SB_FLOAT64), root,
+                                   strip->reduction, strip->format);
+    if (strip->reduction == SB_PROD)
+        return sb_restore_exponent(root, columns->exponent);
+    return sb_select(sb_zero_lanes(columns->count), sb_splat(0), root);
+}
+
+/* Counts, and `ddof`, are below 2^this in size. Doubles then hold them, and a product's exponent.
+ */
+enum { SB_COLUMN_COUNT_BITS = 40 };
+
+/* Writes the results to `out`, in `format`. Lists the columns whose results are in doubt, in
+   ascending order, and returns how many those are. */
+SB_OUTLINE int sb_strip_finish(const sb_strip *strip, sb_i64 ddof, void *out, sb_format format,
+                               int *undecided)
+{
+    sb_reduction reduction = strip->reduction;
+    int count = 0;
+    for (int column = 0; column < strip->width; column += SB_LANES) {
+        const sb_columns *columns = sb_columns_at(strip, column);
+        sb_column_result result = {sb_splat(0), sb_nan_lanes(sb_splat(0))};
+        if (sb_is_fixed(reduction))
+            result.value = sb_tree_result(strip, column);
+        else if (sb_is_extreme(reduction))
+            result.value = sb_upright(columns->sum.hi, reduction);
+        else if (sb_is_spread(reduction))
+            result = sb_spread_result(columns, reduction == SB_STD, ddof, format);
+        else
+            result = sb_sum_result(columns, strip, format);
+
+        sb_store(out, column, sb_canonical(result.value), format);
+        if (SB_RARELY(sb_any(result.undecided)))
+            for (int lane = 0; lane < SB_LANES; lane++)
+                if (sb_mask_lane(result.undecided, lane))
+                    undecided[count++] = column + lane;
+    }
+    return count;
+}
+
+#endif

@@ -1,0 +1,271 @@
+/* Reductions with an output in each lane. Think of the outputs as columns, and of their terms as
+   rows. A strip of columns takes its rows a tile at a time. column_results.h finishes it. */
+#ifndef SAMEBITS_REDUCE_COLUMNS_H
+#define SAMEBITS_REDUCE_COLUMNS_H
+
+#include "../arith/pair.h"
+#include "exact.h"
+#include "extreme.h"
+#include "product.h"
+
+/* A power of two, so that a tile is a subtree. More rows might not fit one set of the cache. */
+enum { SB_TILE_ROWS = 8 };
+
+/* The state of SB_LANES columns. A reduction uses only some of it. */
+typedef struct {
+    sb_vf64 count;
+    sb_pair sum;      /* for an extreme, hi is the upright maximum; for a variance, Σ(x − pivot) */
+    sb_vf64 loss;     /* see sb_column_error; for a variance, the largest |x − pivot| */
+    sb_pair squares;  /* Σ(x − pivot)² */
+    sb_vf64 pivot;    /* the first term */
+    sb_vf64 exponent; /* of a product */
+} sb_columns;
+
+enum { SB_COLUMN_BYTES = sizeof(sb_columns) / SB_LANES };
+
+typedef struct {
+    sb_reduction reduction;
+    sb_format format; /* of the rows: float64 or float32 */
+    bool skip_nan;
+    int width;        /* a multiple of SB_LANES */
+    void *columns;    /* SB_COLUMN_BYTES a column, aligned for vectors */
+    double *subtrees; /* for a fixed reduction: as in sb_tree, a row for each bit of `tiles` */
+    sb_u64 tiles;     /* taken so far; only the last may be short */
+} sb_strip;
+
+typedef struct {
+    int rows;
+    const void *x[SB_TILE_ROWS], *y[SB_TILE_ROWS];
+    const unsigned char *where[SB_TILE_ROWS]; /* a byte a column, or null in every row */
+} sb_tile;
+
+SB_INLINE sb_columns *sb_columns_at(const sb_strip *strip, int column)
+{
+    return (sb_columns *)strip->columns + column / SB_LANES;
+}
+
+SB_INLINE double *sb_subtree_row(const sb_strip *strip, int height)
+{
+    return strip->subtrees + (sb_i64)height * strip->width;
+}
+
+SB_INLINE sb_mask sb_true_bytes(const unsigned char *bytes)
+{
+    static const unsigned char own_byte[][sizeof(sb_u64)] = {{0xff},
+                                                             {0, 0xff},
+                                                             {0, 0, 0xff},
+                                                             {0, 0, 0, 0xff},
+                                                             {0, 0, 0, 0, 0xff},
+                                                             {0, 0, 0, 0, 0, 0xff},
+                                                             {0, 0, 0, 0, 0, 0, 0xff},
+                                                             {0, 0, 0, 0, 0, 0, 0, 0xff}};
+    sb_u64 word = 0;
+    SB_COPY(&word, bytes, SB_LANES);
+    return sb_not(sb_none_set(sb_load_bits(own_byte) & word, ~0ULL));
+}
+
+/* One row of SB_LANES columns. The functions that take this are specialised on all but its first
+   three members. */
+typedef struct {
+    const sb_tile *tile;
+    int column;
+    bool skip_nan;
+    sb_reduction reduction;
+    sb_format format;
+    bool gaps; /* whether a term may be left out */
+} sb_tile_cursor;
+
+/* A term is a·b, as in sb_terms. One that is left out becomes `gap`. Counts the others, if any can
+   be left out. */
+SB_INLINE sb_terms sb_row_terms(sb_tile_cursor at, int row, sb_vf64 gap, sb_vf64 *count)
+{
+    bool paired = at.reduction == SB_DOT || at.reduction == SB_FIXED_DOT;
+    sb_terms terms;
+    terms.a = sb_load(at.tile->x[row], at.column, at.format);
+    terms.b = paired ? sb_load(at.tile->y[row], at.column, at.format) : sb_splat(1);
+    if (at.reduction == SB_NORM_1)
+        terms.a = sb_abs(terms.a);
+    if (at.gaps) {
+        sb_vf64 tested = at.skip_nan ? terms.a : sb_splat(0);
+        sb_mask kept = sb_equal(tested, tested);
+        if (at.tile->where[0])
+            kept = sb_and(kept, sb_true_bytes(at.tile->where[row] + at.column));
+        terms.a = sb_select(kept, terms.a, gap);
+        terms.b = sb_select(kept, terms.b, sb_splat(1));
+        *count = *count + sb_select(kept, sb_splat(1), sb_splat(0));
+    }
+    if (at.reduction == SB_NORM_2)
+        terms.b = terms.a;
+    terms.rounded = sb_has_products(at.reduction) ? terms.a * terms.b : terms.a;
+    return terms;
+}
+
+/* Sums of few float64 terms are often ties, which only an error of exactly zero decides. So those
+   measure what the low part loses. The others bound it, at less cost. */
+SB_INLINE bool sb_measures_loss(sb_reduction reduction, sb_format format)
+{
+    return format == SB_FLOAT64 && !sb_has_products(reduction);
+}
+
+/* Cascaded summation (Ogita, Rump and Oishi), with a running bound on its error. */
+SB_INLINE void sb_sum_rows(sb_columns *columns, sb_tile_cursor at)
+{
+    sb_pair sum = columns->sum;
+    sb_vf64 loss = columns->loss;
+    for (int row = 0; row < at.tile->rows; row++) {
+        sb_terms terms = sb_row_terms(at, row, sb_splat(-0.0), &columns->count);
+        sb_pair high = sb_two_sum(sum.hi, terms.rounded);
+        if (sb_measures_loss(at.reduction, at.format)) {
+            sb_pair low = sb_two_sum(sum.lo, high.lo);
+            sum = sb_make_pair(high.hi, low.hi);
+            loss = loss + sb_abs(low.lo);
+            continue;
+        }
+        if (at.format == SB_FLOAT64) {
+            high.lo = high.lo + sb_fma(terms.a, terms.b, -terms.rounded);
+            loss = loss +
+                   sb_select(sb_cannot_cut(terms, true), sb_splat(SB_INFINITY), sb_abs(high.lo));
+        }
+        sum = sb_make_pair(high.hi, sum.lo + high.lo);
+        loss = loss + sb_abs(sum.lo);
+    }
+    columns->sum = sum;
+    columns->loss = loss;
+}
+
+/* Each deviation is an exact pair. As the sums are tightened after every tile, a row adds less than
+   (SB_TILE_ROWS + 8)·2^-106 to their errors, relative to Σ|x − pivot| and Σ(x − pivot)². */
+SB_INLINE void sb_spread_rows(sb_columns *columns, sb_tile_cursor at)
+{
+    sb_columns c = *columns;
+    for (int row = 0; row < at.tile->rows; row++) {
+        sb_mask unset = sb_equal(c.count, sb_splat(0));
+        sb_vf64 x = sb_row_terms(at, row, c.pivot, &c.count).a;
+        if (at.gaps || row == 0)
+            c.pivot = sb_select(unset, x, c.pivot);
+        sb_pair deviation = sb_two_sum(x, -c.pivot);
+        sb_pair square = sb_two_product(deviation.hi, deviation.hi);
+        square.lo = sb_fma(deviation.hi + deviation.hi, deviation.lo, square.lo);
+        c.sum = sb_pair_add(c.sum, deviation);
+        c.squares = sb_pair_add(c.squares, square);
+        c.loss = sb_max(sb_abs(deviation.hi), c.loss);
+    }
+    c.sum = sb_two_sum(c.sum.hi, c.sum.lo);
+    c.squares = sb_tighten(c.squares);
+    *columns = c;
+}
+
+SB_INLINE void sb_extreme_rows(sb_columns *columns, sb_tile_cursor at)
+{
+    sb_vf64 most = columns->sum.hi;
+    for (int row = 0; row < at.tile->rows; row++) {
+        sb_vf64 x = sb_row_terms(at, row, sb_splat(sb_gap(at.reduction)), &columns->count).a;
+        most = sb_maximum(sb_upright(x, at.reduction), most);
+    }
+    columns->sum.hi = most;
+}
+
+/* A node of a fixed tree. See sb_tree_join. */
+SB_INLINE sb_vf64 sb_join_columns(sb_vf64 left, sb_vf64 right, sb_reduction reduction,
+                                  sb_format format)
+{
+    return reduction == SB_PROD ? left * right : sb_narrowed(left + right, format);
+}
+
+SB_INLINE void sb_tree_rows(sb_columns *columns, sb_tile_cursor at, const sb_strip *strip)
+{
+    sb_vf64 gap = sb_splat(sb_gap(at.reduction));
+    sb_vf64 nodes[SB_TILE_ROWS];
+    SB_UNROLL
+    for (int row = 0; row < SB_TILE_ROWS; row++) {
+        nodes[row] = gap;
+        if (row >= at.tile->rows)
+            continue;
+        nodes[row] = sb_row_terms(at, row, gap, &columns->count).rounded;
+        if (at.reduction == SB_FIXED_DOT)
+            nodes[row] = sb_narrowed(nodes[row], at.format);
+        if (at.reduction == SB_PROD)
+            nodes[row] = sb_take_exponent(nodes[row], &columns->exponent);
+    }
+    SB_UNROLL
+    for (int step = 1; step < SB_TILE_ROWS; step *= 2) {
+        SB_UNROLL
+        for (int i = 0; i < SB_TILE_ROWS; i += 2 * step)
+            nodes[i] = sb_join_columns(nodes[i], nodes[i + step], at.reduction, at.format);
+    }
+
+    int height = 0;
+    for (; strip->tiles >> height & 1; height++) {
+        sb_vf64 left = sb_load(sb_subtree_row(strip, height), at.column, SB_FLOAT64);
+        nodes[0] = sb_join_columns(left, nodes[0], at.reduction, at.format);
+    }
+    if (at.reduction == SB_PROD)
+        nodes[0] = sb_take_exponent(nodes[0], &columns->exponent);
+    sb_store(sb_subtree_row(strip, height), at.column, nodes[0], SB_FLOAT64);
+}
+
+SB_INLINE void sb_strip_add_as(const sb_strip *strip, const sb_tile *tile, sb_reduction reduction,
+                               sb_format format, bool gaps)
+{
+    sb_tile_cursor at = {tile, 0, strip->skip_nan, reduction, format, gaps};
+    for (; at.column < strip->width; at.column += SB_LANES) {
+        sb_columns *columns = sb_columns_at(strip, at.column);
+        if (sb_is_fixed(reduction))
+            sb_tree_rows(columns, at, strip);
+        else if (sb_is_extreme(reduction))
+            sb_extreme_rows(columns, at);
+        else if (sb_is_spread(reduction))
+            sb_spread_rows(columns, at);
+        else
+            sb_sum_rows(columns, at);
+        if (!gaps)
+            columns->count = columns->count + (double)tile->rows;
+    }
+}
+
+SB_INLINE void sb_strip_add_for(const sb_strip *strip, const sb_tile *tile, sb_reduction reduction)
+{
+    bool gaps = strip->skip_nan || tile->where[0];
+    bool wide = reduction == SB_PROD || strip->format == SB_FLOAT64;
+    if (wide && gaps)
+        sb_strip_add_as(strip, tile, reduction, SB_FLOAT64, true);
+    else if (wide)
+        sb_strip_add_as(strip, tile, reduction, SB_FLOAT64, false);
+    else if (gaps)
+        sb_strip_add_as(strip, tile, reduction, SB_FLOAT32, true);
+    else
+        sb_strip_add_as(strip, tile, reduction, SB_FLOAT32, false);
+}
+
+/* Each reduction and format gets loops of its own, by way of the two functions above. */
+SB_OUTLINE void sb_strip_add(sb_strip *strip, const sb_tile *tile)
+{
+    switch (strip->reduction) {
+    case SB_SUM:
+    case SB_MEAN: sb_strip_add_for(strip, tile, SB_SUM); break;
+    case SB_VAR:
+    case SB_STD: sb_strip_add_for(strip, tile, SB_VAR); break;
+    case SB_DOT: sb_strip_add_for(strip, tile, SB_DOT); break;
+    case SB_NORM_1: sb_strip_add_for(strip, tile, SB_NORM_1); break;
+    case SB_NORM_2: sb_strip_add_for(strip, tile, SB_NORM_2); break;
+    case SB_NORM_MAX: sb_strip_add_for(strip, tile, SB_NORM_MAX); break;
+    case SB_MAX: sb_strip_add_for(strip, tile, SB_MAX); break;
+    case SB_MIN: sb_strip_add_for(strip, tile, SB_MIN); break;
+    case SB_FIXED_SUM: sb_strip_add_for(strip, tile, SB_FIXED_SUM); break;
+    case SB_FIXED_DOT: sb_strip_add_for(strip, tile, SB_FIXED_DOT); break;
+    default: sb_strip_add_for(strip, tile, SB_PROD);
+    }
+    strip->tiles++;
+}
+
+SB_OUTLINE void sb_strip_start(sb_strip *strip)
+{
+    sb_vf64 zero = sb_splat(0);
+    sb_vf64 start = sb_splat(sb_is_extreme(strip->reduction) ? -SB_INFINITY : -0.0);
+    sb_columns empty = {zero, {start, zero}, zero, {zero, zero}, zero, zero};
+    for (int column = 0; column < strip->width; column += SB_LANES)
+        *sb_columns_at(strip, column) = empty;
+    strip->tiles = 0;
+}
+
+#endif

@@ -1,0 +1,214 @@
+/* The mean and the variance, from the totals Σx and Σx².
+
+   The variance is (n·Σx² − (Σx)²) / (n·(n − ddof)). The difference is taken in long integers, so
+   it adds no error, but it magnifies that of the first tier if the mean is far from zero. A block
+   whose terms lie close together is therefore measured from one of them, the pivot, and only the
+   squares of those small deviations are estimated. */
+#ifndef SAMEBITS_REDUCE_MOMENTS_H
+#define SAMEBITS_REDUCE_MOMENTS_H
+
+#include "total.h"
+
+/* All zeros is empty. sum.included is n. */
+typedef struct {
+    sb_total sum, squares;
+} sb_moments;
+
+/* Of the terms that are not NaN. */
+typedef struct {
+    double least, most;
+    int count;
+} sb_range;
+
+SB_INLINE int sb_lane_count(sb_vu64 counts)
+{
+    sb_u64 count = 0;
+    for (int lane = 0; lane < SB_LANES; lane++)
+        count += sb_lane_bits(counts, lane);
+    return (int)count;
+}
+
+SB_INLINE sb_vu64 sb_count_lanes(sb_vu64 counts, sb_mask lanes)
+{
+    return counts + sb_select_bits(lanes, sb_splat_bits(1), sb_splat_bits(0));
+}
+
+SB_INLINE sb_range sb_range_as(sb_block block, sb_format format)
+{
+    sb_vf64 least[SB_CHAINS] = {sb_splat(SB_INFINITY), sb_splat(SB_INFINITY)};
+    sb_vf64 most[SB_CHAINS] = {-least[0], -least[0]};
+    sb_vu64 nans = sb_splat_bits(0);
+    for (int i = 0; i < block.count; i += SB_CHAINS * SB_LANES) {
+        SB_UNROLL
+        for (int c = 0; c < SB_CHAINS; c++) {
+            sb_vf64 x = sb_load(block.x, i + c * SB_LANES, format);
+            least[c] = sb_min(x, least[c]);
+            most[c] = sb_max(x, most[c]);
+            nans = sb_count_lanes(nans, sb_nan_lanes(x));
+        }
+    }
+    sb_range range = {-sb_largest_lane(-sb_min(least[0], least[1])),
+                      sb_largest_lane(sb_max(most[0], most[1])), block.count - sb_lane_count(nans)};
+    return range;
+}
+
+SB_INLINE int sb_deviations_as(void *out, sb_format to, sb_block block, sb_format from,
+                               double pivot)
+{
+    sb_vu64 nans = sb_splat_bits(0);
+    for (int i = 0; i < block.count; i += SB_LANES) {
+        sb_vf64 x = sb_load(block.x, i, from);
+        sb_store(out, i, sb_select(sb_nan_lanes(x), sb_splat(-0.0), x - pivot), to);
+        nans = sb_count_lanes(nans, sb_nan_lanes(x));
+    }
+    return sb_lane_count(nans);
+}
+
+/* Copies the block's terms to `out`, which may be where they are, with −0 for each NaN. Returns how
+   many of those there were. */
+SB_OUTLINE int sb_drop_nans(void *out, const sb_block *block)
+{
+    return block->format == SB_FLOAT64 ? sb_deviations_as(out, SB_FLOAT64, *block, SB_FLOAT64, 0)
+                                       : sb_deviations_as(out, SB_FLOAT32, *block, SB_FLOAT32, 0);
+}
+
+/* The term nearest to zero, if all are within a factor of two of it, so that subtracting it is
+   exact (Sterbenz). Otherwise zero: the block's own spread is then large beside its error. */
+SB_INLINE double sb_pivot(sb_range range)
+{
+    double pivot = range.least > 0 && range.most <= 2 * range.least  ? range.least
+                   : range.most < 0 && range.least >= 2 * range.most ? range.most
+                                                                     : 0;
+    int scale = sb_exponent(pivot) + 1;
+    return scale >= SB_LEAST_SCALE && scale <= SB_MOST_SCALE ? pivot : 0;
+}
+
+/* With x = p + d, Σx = Σd + n·p and Σx² = Σd² + 2p·Σd + n·p². This adds all but Σd², exactly: each
+   d is at most p in size and a multiple of its last place, so the estimate of Σd loses nothing. */
+SB_INLINE void sb_add_pivot(sb_moments *moments, const double *deviations, int padded, int count,
+                            double pivot)
+{
+    sb_block block = {deviations, deviations, padded, SB_FLOAT64, SB_SUM};
+    sb_estimate sum = sb_estimate_block(block, sb_exponent(pivot) + 1);
+    sb_pair pivots = sb_two_product(sb_splat(count), sb_splat(pivot));
+    double parts[] = {sum.high, sum.low, sb_lane(pivots.hi, 0), sb_lane(pivots.lo, 0)};
+    double factors[] = {2 * pivot, 2 * pivot, pivot, pivot};
+    for (int i = 0; i < (int)(sizeof parts / sizeof *parts); i++) {
+        sb_accumulator_add(&moments->sum.sum, parts[i]);
+        sb_accumulator_add_product(&moments->squares.sum, parts[i], factors[i]);
+    }
+}
+
+/* Adds the terms that are not NaN, and returns how many those are. */
+SB_OUTLINE int sb_moments_add(sb_moments *moments, const sb_block *terms, bool exactly)
+{
+    sb_block block = *terms;
+    bool wide = block.format == SB_FLOAT64;
+    sb_range range = wide ? sb_range_as(block, SB_FLOAT64) : sb_range_as(block, SB_FLOAT32);
+    double pivot = sb_pivot(range);
+
+    double deviations[SB_BLOCK_TERMS];
+    if (pivot != 0 || range.count < block.count) {
+        if (wide)
+            sb_deviations_as(deviations, SB_FLOAT64, block, SB_FLOAT64, pivot);
+        else
+            sb_deviations_as(deviations, SB_FLOAT64, block, SB_FLOAT32, pivot);
+        block.x = deviations;
+        block.format = SB_FLOAT64;
+    }
+
+    block.reduction = SB_SUM;
+    if (pivot != 0)
+        sb_add_pivot(moments, deviations, block.count, range.count, pivot);
+    else
+        sb_total_add(&moments->sum, &block, exactly);
+    block.reduction = SB_NORM_2;
+    sb_total_add(&moments->squares, &block, exactly);
+    return range.count;
+}
+
+/* The results below start from a numerator that is rounded to odd. A midpoint, or its square, times
+   the divisor has fewer bits than an sb_wide, so that rounding carries the numerator past none. */
+SB_INLINE double sb_round_quotient(sb_wide a, sb_wide divisor, bool root, sb_format format)
+{
+    sb_wide quotient = sb_wide_divide(a, divisor);
+    return sb_wide_round(root ? sb_wide_short_sqrt(quotient) : quotient, format);
+}
+
+/* Whether all numerators within `error` of a give one result. */
+SB_OUTLINE bool sb_decide_quotient(sb_wide a, sb_wide error, sb_wide divisor, bool root,
+                                   sb_format format, double *result)
+{
+    if (sb_wide_is_zero(error)) {
+        *result = sb_round_quotient(a, divisor, root, format);
+        return true;
+    }
+    *result = sb_round_quotient(sb_wide_add(a, error), divisor, root, format);
+    double other_end = sb_round_quotient(sb_wide_subtract(a, error), divisor, root, format);
+    return sb_wide_is_smaller(error, a) && sb_double_bits(*result) == sb_double_bits(other_end);
+}
+
+/* As sb_total_round. */
+SB_INLINE bool sb_mean_round(const sb_total *total, sb_format format, double *result)
+{
+    *result = total->included ? sb_accumulator_special(&total->sum) : SB_NAN;
+    return !sb_is_finite(*result) ||
+           sb_decide_quotient(sb_accumulator_value(&total->sum), sb_total_error(total),
+                              sb_wide_from_integer(total->included), false, format, result);
+}
+
+/* n·Σx² − (Σx)², rounded to odd. */
+SB_OUTLINE sb_wide sb_moments_spread(const sb_moments *moments)
+{
+    sb_long sum;
+    sb_long squares;
+    sb_accumulator_read(&moments->sum.sum, &sum);
+    sb_accumulator_read(&moments->squares.sum, &squares);
+
+    /* Both sides are laid out from one exponent, with a word to spare for n and one for a sign. */
+    int exponent = (int)sb_lesser(squares.exponent, 2LL * sum.exponent);
+    int left_start = (squares.exponent - exponent) / 64;
+    int right_start = (2 * sum.exponent - exponent) / 64;
+    int count = sb_imax(left_start + squares.count, right_start + 2 * sum.count) + 2;
+    sb_u64 left[2 * SB_LONG_WORDS] = {0};
+    sb_u64 right[2 * SB_LONG_WORDS] = {0};
+    SB_COPY(left + left_start, squares.words, sizeof *left * (unsigned)squares.count);
+    sb_words_scale(left, left, (sb_u64)moments->sum.included, count);
+    sb_words_multiply(right + right_start, sum.words, sum.words, sum.count);
+    sb_words_add(left, left, right, true, count);
+
+    bool negative = (left[count - 1] & SB_TOP_BIT) != 0; /* which only an estimate can be */
+    if (negative)
+        sb_words_negate(left, count);
+    return sb_wide_from_words(left, count, exponent, negative);
+}
+
+/* n·δ₂ + (2|Σx| + δ₁)·δ₁, where δ₁ and δ₂ bound the errors of Σx and Σx². */
+SB_INLINE sb_wide sb_spread_error(const sb_moments *moments, sb_wide count)
+{
+    sb_wide error = sb_wide_multiply(count, sb_total_error(&moments->squares));
+    if (!moments->sum.lossy)
+        return error;
+    sb_wide size = sb_accumulator_value(&moments->sum.sum);
+    size.negative = false;
+    sb_wide sum_error = sb_total_error(&moments->sum);
+    sb_wide factor = sb_wide_add(sb_wide_scale(size, 1), sum_error);
+    return sb_wide_add(error, sb_wide_multiply(factor, sum_error));
+}
+
+/* As sb_total_round, for the variance or its `root`. */
+SB_INLINE bool sb_variance_round(const sb_moments *moments, sb_i64 ddof, bool root,
+                                 sb_format format, double *result)
+{
+    sb_i64 n = moments->sum.included;
+    *result = SB_NAN;
+    if (!n || n <= ddof || !sb_is_finite(sb_accumulator_special(&moments->sum.sum)))
+        return true;
+    sb_wide count = sb_wide_from_integer(n);
+    sb_u64 freedom = (sb_u64)n - (sb_u64)ddof;
+    sb_wide divisor = sb_wide_multiply(count, sb_wide_from_words(&freedom, 1, 0, false));
+    return sb_decide_quotient(sb_moments_spread(moments), sb_spread_error(moments, count), divisor,
+                              root, format, result);
+}
+
+#endif
