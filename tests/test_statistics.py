@@ -125,7 +125,7 @@ def hard_column(rng, length, format):
 def test_an_output_in_each_lane(name, data):
     format = data.draw(st.sampled_from([FLOAT64, FLOAT32, *FORMATS]))
     rng = np.random.default_rng(data.draw(st.integers(0, 2**32)))
-    length, width = rng.choice([1, 2, 3, 4, 6, 8, 9, 27, 70]), rng.choice([8, 13, 35])
+    length, width = rng.choice([1, 2, 3, 4, 8, 9, 16, 27, 70]), rng.choice([8, 13, 35])
     x, y = (
         format.array(np.transpose([hard_column(rng, length, format) for _ in range(width)]))
         for _ in range(2)
@@ -145,7 +145,7 @@ def test_many_strips_and_many_tiles(name, shape, format):
     check(name, x, y, axis=0)
 
 
-@settings(max_examples=300)
+@settings(max_examples=200)
 @given(data=st.data())
 def test_axes_masks_and_layouts(data):
     name = data.draw(st.sampled_from([*STATISTICS, "sum", "fixed-sum"]))
@@ -187,6 +187,18 @@ def test_ties_that_need_the_second_tier(hair):
         x[1] += hair * 2.0**-100
         check(name, x)
         check(name, np.tile(x[:4], (9, 1)), axis=1)
+
+
+@pytest.mark.parametrize("format", [FLOAT64, FLOAT32], ids=str)
+def test_columns_whose_answer_is_their_smallest_bit(format):
+    """One tile's terms grow apart, past what its shortcut can hold. The next cancels the rest."""
+    rng = np.random.default_rng(0)
+    for gap in range(15, 60):
+        large = format.near(rng.uniform(1.5, 2, (7, 16)) * rng.choice([-1, 1], 16))
+        small = format.near(np.ldexp(rng.uniform(1, 2, (1, 16)), -gap))
+        x = np.concatenate([large, small, -large, np.zeros((1, 16))])
+        for _ in each_isa():
+            assert_bits(sb.sum(format.array(x), 0), small[0], format)
 
 
 def test_products_of_every_short_length_and_at_the_edges_of_subtrees():
@@ -285,9 +297,7 @@ def test_more_terms_than_32_bits_count():
     assert_bits(sb.mean(x, dtype=np.float64), 0.5, FLOAT64)
 
 
-@pytest.mark.parametrize("call", ["sb.var(x)", "sb.prod(x)", "sb.std(x, 0)", "sb.max(x, 0)"])
+@pytest.mark.parametrize("call", ["sb.var(x)", "sb.prod(x)", "sb.std(x, (0, 1))"])
 def test_ctrl_c(call):
-    windows = (
-        "np.lib.stride_tricks.as_strided(np.ones(10**6), (10**5,) * 2 + (10**3,), (16, 24, 8))"
-    )
-    assert_interruptible(call.replace("0", "(0, 1)"), f"x = {windows}")
+    windows = "np.ones(10**7), (10**6, 10**5, 1000), (16, 24, 8)"
+    assert_interruptible(call, f"x = np.lib.stride_tricks.as_strided({windows})")

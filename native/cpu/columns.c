@@ -15,6 +15,7 @@ enum {
     STRIP_COLUMNS = 512,
     COPIED_COLUMNS = SB_BLOCK_TERMS / SB_TILE_ROWS, /* a tile of them fills an sb_buffer */
     SUBTREE_ROOM = 8 * STRIP_COLUMNS,
+    DOUBT_SHARE = 16, /* one column on its own costs about as much as this many in a strip */
     TILES_BETWEEN_QUESTIONS = 256
 };
 
@@ -83,6 +84,8 @@ static void read_rows(row_reader *reader, sb_piece piece, sb_i64 first, int coun
 
 static void add_rows(const column_job *job, sb_strip *strip, sb_piece piece)
 {
+    strip->width = piece.padded;
+    job->column_loops->start(strip);
     row_reader x;
     row_reader y;
     start_reading(&x, &job->x, piece);
@@ -95,6 +98,8 @@ static void add_rows(const column_job *job, sb_strip *strip, sb_piece piece)
         if ((strip->tiles + 1) % TILES_BETWEEN_QUESTIONS == 0 && sb_is_stopped())
             return;
         tile.rows = (int)sb_lesser(job->plan->terms - first, SB_TILE_ROWS);
+        bool more = x.in_place && first + 2LL * SB_TILE_ROWS <= job->plan->terms;
+        tile.ahead = more ? SB_TILE_ROWS * job->x.rows.axes[0].stride : 0;
         read_rows(&x, piece, first, tile.rows, tile.x);
         read_rows(&y, piece, first, tile.rows, tile.y);
         for (int i = 0; i < tile.rows && sb_is_present(&where); i++) {
@@ -127,10 +132,30 @@ static sb_piece first_strip(const column_job *job, sb_i64 start, sb_i64 end)
     return sb_make_piece(job->loops, format, start, (int)sb_lesser(count, COPIED_COLUMNS), lanes);
 }
 
+/* A NaN term makes its result NaN, and the maximum finds those in all columns at once. Takes them
+   off the list, and returns how many doubts are left. */
+static int settle_nans(const column_job *job, sb_strip strip, sb_piece piece, void *results,
+                       int *undecided, int doubts)
+{
+    double maxima[STRIP_COLUMNS];
+    strip.reduction = SB_MAX;
+    add_rows(job, &strip, piece);
+    job->column_loops->finish(&strip, 0, maxima, SB_FLOAT64, NULL);
+    int left = 0;
+    for (int i = 0; i < doubts; i++) {
+        if (sb_is_nan(maxima[undecided[i]]))
+            sb_store(results, undecided[i], SB_NAN, (sb_format)job->plan->out.kind);
+        else
+            undecided[left++] = undecided[i];
+    }
+    return left;
+}
+
 static void reduce_strips(void *context, sb_i64 start, sb_i64 end)
 {
     const column_job *job = context;
     const sb_reduce_plan *plan = job->plan;
+    sb_format format = (sb_format)plan->out.kind;
     _Alignas(sb_buffer) unsigned char columns[STRIP_COLUMNS * SB_COLUMN_BYTES];
     _Alignas(sb_buffer) double subtrees[SUBTREE_ROOM];
     double results[STRIP_COLUMNS];
@@ -143,18 +168,17 @@ static void reduce_strips(void *context, sb_i64 start, sb_i64 end)
 
     while (start < end) {
         sb_piece piece = first_strip(job, start, end);
-        strip.width = piece.padded;
-        job->column_loops->start(&strip);
         add_rows(job, &strip, piece);
         if (sb_is_stopped())
             return;
 
-        piece.format = (sb_format)plan->out.kind;
-        int doubts =
-            job->column_loops->finish(&strip, plan->ddof, results, piece.format, undecided);
-        sb_write_piece(&plan->out, piece, NULL, results);
+        int doubts = job->column_loops->finish(&strip, plan->ddof, results, format, undecided);
         while (doubts && undecided[doubts - 1] >= piece.count)
             doubts--;
+        if (!plan->skip_nan && doubts * DOUBT_SHARE > piece.count)
+            doubts = settle_nans(job, strip, piece, results, undecided, doubts);
+        piece.format = format;
+        sb_write_piece(&plan->out, piece, NULL, results);
         if (doubts)
             sb_reduce_listed(plan, job->loops, start, undecided, doubts);
         start += piece.count;

@@ -10,10 +10,7 @@ typedef struct {
     sb_mask undecided;
 } sb_column_result;
 
-#define SB_ROUNDOFF 0x1p-53
 #define SB_PAIR_STEPS_ERROR 0x1p-87 /* eight of the operations of pair.h */
-
-SB_INLINE sb_mask sb_zero_lanes(sb_vf64 x) { return sb_equal(x, sb_splat(0)); }
 
 SB_INLINE sb_column_result sb_known_result(sb_column_result result, sb_mask lanes, sb_vf64 value)
 {
@@ -54,7 +51,7 @@ SB_INLINE sb_column_result sb_decide_pair(sb_pair y, sb_vf64 error, sb_mask exac
 /* `loss` adds up either the roundings' errors, or the sizes of what was rounded. */
 SB_INLINE sb_vf64 sb_column_error(const sb_columns *columns, const sb_strip *strip)
 {
-    return columns->loss * (sb_measures_loss(strip->reduction, strip->format) ? 1 : SB_ROUNDOFF);
+    return columns->loss * (sb_has_products(strip->reduction) ? SB_ROUNDOFF : 1);
 }
 
 /* The quotient's remainders are exact, so a mean that is a tie comes out with no error. */
@@ -137,7 +134,8 @@ SB_INLINE sb_vf64 sb_tree_result(const sb_strip *strip, int column)
 enum { SB_COLUMN_COUNT_BITS = 40 };
 
 /* Writes the results to `out`, in `format`. Lists the columns whose results are in doubt, in
-   ascending order, and returns how many those are. */
+   ascending order, and returns how many those are. Only an exact sum or what follows from one can
+   be in doubt. */
 SB_OUTLINE int sb_strip_finish(const sb_strip *strip, sb_i64 ddof, void *out, sb_format format,
                                int *undecided)
 {

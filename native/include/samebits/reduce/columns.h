@@ -11,6 +11,8 @@
 /* A power of two, so that a tile is a subtree. More rows might not fit one set of the cache. */
 enum { SB_TILE_ROWS = 8 };
 
+#define SB_ROUNDOFF 0x1p-53
+
 /* The state of SB_LANES columns. A reduction uses only some of it. */
 typedef struct {
     sb_vf64 count;
@@ -35,6 +37,8 @@ typedef struct {
 
 typedef struct {
     int rows;
+    sb_i64
+        ahead; /* bytes from a row of x to the one that is likely to follow it in the next tile */
     const void *x[SB_TILE_ROWS], *y[SB_TILE_ROWS];
     const unsigned char *where[SB_TILE_ROWS]; /* a byte a column, or null in every row */
 } sb_tile;
@@ -48,6 +52,8 @@ SB_INLINE double *sb_subtree_row(const sb_strip *strip, int height)
 {
     return strip->subtrees + (sb_i64)height * strip->width;
 }
+
+SB_INLINE sb_mask sb_zero_lanes(sb_vf64 x) { return sb_equal(x, sb_splat(0)); }
 
 SB_INLINE sb_mask sb_true_bytes(const unsigned char *bytes)
 {
@@ -81,6 +87,11 @@ SB_INLINE sb_terms sb_row_terms(sb_tile_cursor at, int row, sb_vf64 gap, sb_vf64
 {
     bool paired = at.reduction == SB_DOT || at.reduction == SB_FIXED_DOT;
     sb_terms terms;
+#if SB_LANES > 1
+    /* The rows are too short for the hardware to see them coming. */
+    sb_i64 ahead = at.tile->ahead + (sb_i64)at.column * sb_format_bytes(at.format);
+    __builtin_prefetch((const char *)at.tile->x[row] + ahead, 0, 2);
+#endif
     terms.a = sb_load(at.tile->x[row], at.column, at.format);
     terms.b = paired ? sb_load(at.tile->y[row], at.column, at.format) : sb_splat(1);
     if (at.reduction == SB_NORM_1)
@@ -100,27 +111,90 @@ SB_INLINE sb_terms sb_row_terms(sb_tile_cursor at, int row, sb_vf64 gap, sb_vf64
     return terms;
 }
 
-/* Sums of few float64 terms are often ties, which only an error of exactly zero decides. So those
-   measure what the low part loses. The others bound it, at less cost. */
-SB_INLINE bool sb_measures_loss(sb_reduction reduction, sb_format format)
+/* Cascaded summation (Ogita, Rump and Oishi). It measures what the low part loses, since a short
+   sum is often a tie, and a centred one nearly zero: only an error of zero decides those. */
+SB_INLINE void sb_add_low(sb_columns *columns, sb_vf64 x)
 {
-    return format == SB_FLOAT64 && !sb_has_products(reduction);
+    sb_pair low = sb_two_sum(columns->sum.lo, x);
+    columns->sum.lo = low.hi;
+    columns->loss = columns->loss + sb_abs(low.lo);
 }
 
-/* Cascaded summation (Ogita, Rump and Oishi), with a running bound on its error. */
+SB_INLINE void sb_add_high(sb_columns *columns, sb_vf64 x)
+{
+    sb_pair high = sb_two_sum(columns->sum.hi, x);
+    columns->sum.hi = high.hi;
+    sb_add_low(columns, high.lo);
+}
+
+/* A whole tile's terms as one or two, by the steps of sb_estimate_block. Returns false, with
+   nothing added, unless their sizes are close enough for that to be exact. */
+SB_INLINE bool sb_add_close_rows(sb_columns *columns, const sb_vf64 *x, sb_format format)
+{
+    sb_vf64 largest = sb_splat(0);
+    sb_vf64 smallest = sb_splat(SB_INFINITY);
+    SB_UNROLL
+    for (int row = 0; row < SB_TILE_ROWS; row++) {
+        largest = sb_max(sb_abs(x[row]), largest);
+        smallest = sb_min(sb_from_bits(sb_bits(sb_abs(x[row])) - 1), smallest);
+    }
+
+    /* In units of `largest`, the sum is at most 8; with the offset, 40; and the losses from that,
+       8·40·2^-53. What is simply added must stay within 2^53 of the smallest term's last places. */
+    const double offset_factor = 4 * SB_TILE_ROWS;
+    double added = SB_TILE_ROWS * (format == SB_FLOAT64 ? 2 * offset_factor * SB_ROUNDOFF : 1);
+    double least_ratio = added * SB_ROUNDOFF * sb_power_of_two(sb_precision(format));
+    if (SB_RARELY(sb_any(sb_not(sb_less(largest * least_ratio, smallest)))))
+        return false;
+
+    if (format != SB_FLOAT64) {
+        sb_vf64 sum = x[0];
+        SB_UNROLL
+        for (int row = 1; row < SB_TILE_ROWS; row++)
+            sum = sum + x[row];
+        sb_add_high(columns, sum);
+        return true;
+    }
+    sb_vf64 offset = largest * -offset_factor; /* negative, so that a sum of −0 stays −0 */
+    sb_pair sum = sb_fast_two_sum(offset, x[0]);
+    SB_UNROLL
+    for (int row = 1; row < SB_TILE_ROWS; row++) {
+        sb_pair step = sb_fast_two_sum(sum.hi, x[row]);
+        sum = sb_make_pair(step.hi, sum.lo + step.lo);
+    }
+    sb_add_high(columns, sb_select(sb_zero_lanes(largest), sum.hi, sum.hi - offset));
+    sb_add_low(columns, sum.lo);
+    return true;
+}
+
 SB_INLINE void sb_sum_rows(sb_columns *columns, sb_tile_cursor at)
+{
+    sb_vf64 gap = sb_splat(-0.0);
+    if (at.tile->rows == SB_TILE_ROWS) {
+        sb_vf64 x[SB_TILE_ROWS];
+        sb_vf64 count = columns->count;
+        SB_UNROLL
+        for (int row = 0; row < SB_TILE_ROWS; row++)
+            x[row] = sb_row_terms(at, row, gap, &count).a;
+        if (sb_add_close_rows(columns, x, at.format)) {
+            columns->count = count;
+            return;
+        }
+    }
+    sb_columns c = *columns;
+    for (int row = 0; row < at.tile->rows; row++)
+        sb_add_high(&c, sb_row_terms(at, row, gap, &c.count).a);
+    *columns = c;
+}
+
+/* Sums of products are seldom ties. So `loss` only adds up the sizes of what is rounded. */
+SB_INLINE void sb_dot_rows(sb_columns *columns, sb_tile_cursor at)
 {
     sb_pair sum = columns->sum;
     sb_vf64 loss = columns->loss;
     for (int row = 0; row < at.tile->rows; row++) {
         sb_terms terms = sb_row_terms(at, row, sb_splat(-0.0), &columns->count);
         sb_pair high = sb_two_sum(sum.hi, terms.rounded);
-        if (sb_measures_loss(at.reduction, at.format)) {
-            sb_pair low = sb_two_sum(sum.lo, high.lo);
-            sum = sb_make_pair(high.hi, low.hi);
-            loss = loss + sb_abs(low.lo);
-            continue;
-        }
         if (at.format == SB_FLOAT64) {
             high.lo = high.lo + sb_fma(terms.a, terms.b, -terms.rounded);
             loss = loss +
@@ -139,7 +213,7 @@ SB_INLINE void sb_spread_rows(sb_columns *columns, sb_tile_cursor at)
 {
     sb_columns c = *columns;
     for (int row = 0; row < at.tile->rows; row++) {
-        sb_mask unset = sb_equal(c.count, sb_splat(0));
+        sb_mask unset = sb_zero_lanes(c.count);
         sb_vf64 x = sb_row_terms(at, row, c.pivot, &c.count).a;
         if (at.gaps || row == 0)
             c.pivot = sb_select(unset, x, c.pivot);
@@ -207,19 +281,22 @@ SB_INLINE void sb_tree_rows(sb_columns *columns, sb_tile_cursor at, const sb_str
 SB_INLINE void sb_strip_add_as(const sb_strip *strip, const sb_tile *tile, sb_reduction reduction,
                                sb_format format, bool gaps)
 {
-    sb_tile_cursor at = {tile, 0, strip->skip_nan, reduction, format, gaps};
-    for (; at.column < strip->width; at.column += SB_LANES) {
-        sb_columns *columns = sb_columns_at(strip, at.column);
+    sb_tile own = *tile; /* which no store can change */
+    sb_tile_cursor at = {&own, 0, strip->skip_nan, reduction, format, gaps};
+    sb_columns *columns = sb_columns_at(strip, 0);
+    for (int width = strip->width; at.column < width; at.column += SB_LANES, columns++) {
         if (sb_is_fixed(reduction))
             sb_tree_rows(columns, at, strip);
         else if (sb_is_extreme(reduction))
             sb_extreme_rows(columns, at);
         else if (sb_is_spread(reduction))
             sb_spread_rows(columns, at);
+        else if (sb_has_products(reduction))
+            sb_dot_rows(columns, at);
         else
             sb_sum_rows(columns, at);
         if (!gaps)
-            columns->count = columns->count + (double)tile->rows;
+            columns->count = columns->count + (double)own.rows;
     }
 }
 

@@ -127,11 +127,30 @@ SB_OUTLINE int sb_moments_add(sb_moments *moments, const sb_block *terms, bool e
     return range.count;
 }
 
+/* sb_wide_divide, by short division where the divisor is a single digit, as a small count is. */
+SB_INLINE sb_wide sb_divide_by_count(sb_wide a, sb_wide count)
+{
+    if (count.exponent > SB_DIGIT_BITS)
+        return sb_wide_divide(a, count);
+    enum { SPAN = SB_WIDE_WORDS + 1 };
+    sb_u64 divisor = sb_wide_top(count) >> (64 - count.exponent);
+    sb_u64 quotient[SPAN] = {0};
+    sb_u64 remainder = 0;
+    for (int place = 2 * SPAN - 1; place >= 0; place--) {
+        sb_u64 digits = sb_words_window(a.words, SB_WIDE_WORDS, place * SB_DIGIT_BITS - 64);
+        remainder = remainder << SB_DIGIT_BITS | (sb_u64)sb_low_digit(digits);
+        quotient[place / 2] |= remainder / divisor << (place % 2 * SB_DIGIT_BITS);
+        remainder %= divisor;
+    }
+    quotient[0] |= remainder != 0;
+    return sb_wide_from_words(quotient, SPAN, a.exponent - 64 * SPAN, a.negative);
+}
+
 /* The results below start from a numerator that is rounded to odd. A midpoint, or its square, times
    the divisor has fewer bits than an sb_wide, so that rounding carries the numerator past none. */
 SB_INLINE double sb_round_quotient(sb_wide a, sb_wide divisor, bool root, sb_format format)
 {
-    sb_wide quotient = sb_wide_divide(a, divisor);
+    sb_wide quotient = sb_divide_by_count(a, divisor);
     return sb_wide_round(root ? sb_wide_short_sqrt(quotient) : quotient, format);
 }
 
