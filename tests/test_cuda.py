@@ -116,3 +116,9 @@ def test_work_goes_to_the_arrays_device(fake):
     assert {device for _, device in fake.launches} == {1}
     with pytest.raises(ValueError, match="x1 is on cuda:1, x2 is on cuda:0"):
         sb.add(x, fake.asarray(np.ones(1000)))
+
+
+def test_statistics_refuse_a_device_array(cupy):
+    for function in (sb.nansum, sb.mean, sb.var, sb.max, sb.prod):
+        with pytest.raises(NotImplementedError, match="does not run on a GPU"):
+            function(cupy.asarray(np.ones(3)))

@@ -152,7 +152,10 @@ SB_INLINE bool sb_add_close_rows(sb_columns *columns, const sb_vf64 *x, sb_forma
         SB_UNROLL
         for (int row = 1; row < SB_TILE_ROWS; row++)
             sum = sum + x[row];
-        sb_add_high(columns, sum);
+        sb_pair high = sb_two_sum(columns->sum.hi, sum);
+        columns->sum.hi = high.hi;
+        if (SB_RARELY(sb_any(sb_not(sb_zero_lanes(high.lo)))))
+            sb_add_low(columns, high.lo);
         return true;
     }
     sb_vf64 offset = largest * -offset_factor; /* negative, so that a sum of −0 stays −0 */
@@ -181,10 +184,8 @@ SB_INLINE void sb_sum_rows(sb_columns *columns, sb_tile_cursor at)
             return;
         }
     }
-    sb_columns c = *columns;
     for (int row = 0; row < at.tile->rows; row++)
-        sb_add_high(&c, sb_row_terms(at, row, gap, &c.count).a);
-    *columns = c;
+        sb_add_high(columns, sb_row_terms(at, row, gap, &columns->count).a);
 }
 
 /* Sums of products are seldom ties. So `loss` only adds up the sizes of what is rounded. */
