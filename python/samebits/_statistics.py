@@ -27,7 +27,8 @@ def _require_terms(name: str, operands: Operands, axes: list[int]) -> None:
     shape = operands.inputs["x"].shape
     if not all(shape[axis] for axis in axes):
         raise ValueError(f"{name} needs a term, but x has shape {shape}")
-    if _mask(operands, shape) and all(shape):
+    if operands.where is not None and all(shape):
+        _mask(operands, shape)  # checks its shape
         # One item stands for each broadcast axis.
         where = operands.where[(None,) * (len(shape) - operands.where.ndim) + (...,)]
         where = where[tuple(slice(None if stride else 1) for stride in where.strides)]
@@ -51,7 +52,7 @@ def _statistic(
     _choose({"fixed" if reduction.is_fixed else "exact": reduction}, method)
     ddof = _integer_ddof(ddof)
     whole = axis is dtype is out is None and where is True and not keepdims
-    if whole and not (skip_nan or ddof) and getattr(x, "size", 0):
+    if whole and not (skip_nan or ddof) and getattr(x, "size", None) != 0:
         result = _cpu.reduce_flat(reduction, x)
         if result is not None:
             return result

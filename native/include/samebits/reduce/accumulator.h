@@ -50,6 +50,7 @@ SB_OUTLINE void sb_accumulator_carry(sb_accumulator *sum)
     const sb_i64 base = 1LL << SB_DIGIT_BITS;
     sb_i64 carry = 0;
     for (int i = sum->first; i < sum->end || carry; i++) {
+        /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): `first` is never negative */
         sb_i64 digit = sum->digits[i] + carry;
         carry = (digit + base / 2) >> SB_DIGIT_BITS;
         sum->digits[i] = digit - carry * base;

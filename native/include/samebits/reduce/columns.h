@@ -142,7 +142,8 @@ SB_INLINE bool sb_add_close_rows(sb_columns *columns, const sb_vf64 *x, sb_forma
     /* In units of `largest`, the sum is at most 8; with the offset, 40; and the losses from that,
        8·40·2^-53. What is simply added must stay within 2^53 of the smallest term's last places. */
     const double offset_factor = 4 * SB_TILE_ROWS;
-    double added = SB_TILE_ROWS * (format == SB_FLOAT64 ? 2 * offset_factor * SB_ROUNDOFF : 1);
+    double added =
+        (double)SB_TILE_ROWS * (format == SB_FLOAT64 ? 2 * offset_factor * SB_ROUNDOFF : 1);
     double least_ratio = added * SB_ROUNDOFF * sb_power_of_two(sb_precision(format));
     if (SB_RARELY(sb_any(sb_not(sb_less(largest * least_ratio, smallest)))))
         return false;

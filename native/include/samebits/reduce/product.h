@@ -10,13 +10,13 @@
    stay as they are, and then no exponent matters. */
 SB_INLINE sb_vf64 sb_take_exponent(sb_vf64 x, sb_vf64 *exponent)
 {
+    const double offset_bias = SB_INTEGER_OFFSET + (double)SB_EXPONENT_BIAS;
     sb_mask subnormal = sb_none_set(sb_bits(x), SB_INFINITY_BITS);
     sb_vf64 normal =
         x * sb_select(subnormal, sb_splat(sb_power_of_two(SB_FRACTION_BITS)), sb_splat(1));
     sb_vu64 field = (sb_bits(normal) & SB_INFINITY_BITS) >> SB_FRACTION_BITS;
-    sb_vf64 bias =
-        sb_select(subnormal, sb_splat(SB_INTEGER_OFFSET + SB_EXPONENT_BIAS + SB_FRACTION_BITS),
-                  sb_splat(SB_INTEGER_OFFSET + SB_EXPONENT_BIAS));
+    sb_vf64 bias = sb_select(subnormal, sb_splat(offset_bias + (double)SB_FRACTION_BITS),
+                             sb_splat(offset_bias));
     *exponent = *exponent + (sb_from_bits(field | sb_double_bits(SB_INTEGER_OFFSET)) - bias);
 
     sb_mask ordinary =
