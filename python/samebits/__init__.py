@@ -11,6 +11,7 @@ from ._functions import *  # noqa: F403 - the generated list
 from ._matmul import dot, matmul
 from ._reductions import norm, sum, vecdot
 from ._softmax import log_softmax, logsumexp, softmax
+from ._statistics import max, mean, min, nanmean, nanstd, nansum, nanvar, prod, std, var
 from ._version import __version__
 
 __all__ = [
@@ -26,12 +27,22 @@ __all__ = [
     "log_softmax",
     "logsumexp",
     "matmul",
+    "max",
+    "mean",
+    "min",
+    "nanmean",
+    "nanstd",
+    "nansum",
+    "nanvar",
     "norm",
+    "prod",
     "set_num_threads",
     "show_config",
     "softmax",
+    "std",
     "sum",
     "ulp_distance",
+    "var",
     "vecdot",
 ]
 __all__ += _functions.__all__
