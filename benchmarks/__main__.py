@@ -8,12 +8,17 @@ from rich.table import Table
 
 import samebits as sb
 
-from . import functions, reductions
+from . import accumulator, cumsum, functions, matmul, reductions, softmax, statistics
 
 TABLES = {
     "functions": functions.ordinary_rows,
     "special": functions.special_rows,
     "reductions": reductions.rows,
+    "statistics": statistics.rows,
+    "cumsum": cumsum.rows,
+    "softmax": softmax.rows,
+    "matmul": matmul.rows,
+    "accumulator": accumulator.rows,
 }
 WIDTH = 160
 

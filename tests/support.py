@@ -114,3 +114,20 @@ LAYOUTS = {
     "unaligned": _unaligned,
     "swapped": _swapped,
 }
+
+
+def every_reduction(x, bins):
+    """The bytes of each reduction of a matrix, whose rows `bins` sorts into bins."""
+    along_axes = "sum nansum mean nanmean var std nanvar nanstd norm max min prod cumsum logsumexp"
+    results = [
+        getattr(sb, name)(x, axis=axis)
+        for name in (*along_axes.split(), "softmax", "log_softmax")
+        for axis in (None, 0, 1)
+    ]
+    for method in ("exact", "fixed"):
+        results += [sb.matmul(x.T, x, method=method), sb.vecdot(x, x, method=method)]
+    table, accumulator = np.zeros((len(bins), x.shape[1]), x.dtype), sb.Accumulator()
+    sb.add_at(table, bins, x)
+    accumulator.add_products(x, x)
+    results += [table, sb.bincount(bins, x[:, 0]), accumulator.round(x.dtype)]
+    return [result.tobytes() for result in results]

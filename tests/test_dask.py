@@ -12,9 +12,8 @@ from hypothesis.extra import numpy as st_numpy
 import samebits as sb
 import strategies
 from conformance.formats import BFLOAT16, FLOAT16, FLOAT32, FLOAT64, FORMATS, widen
-from conformance.oracle import accumulator, functions, reductions
-from lazy_reductions import dot, mean, norm, std, total, var, vecdot
-from samebits import _cpu, _formats
+from conformance.oracle import functions, reductions, statistics
+from samebits import _cpu, _formats, dot, mean, norm, std, var, vecdot
 from samebits._partial_sums import PartialSums, Statistic
 from samebits._plan import Reduction
 from support import assert_bits, each_isa, terms_of
@@ -23,12 +22,12 @@ dask = pytest.importorskip("dask")
 da = pytest.importorskip("dask.array")
 
 UNARY = {
-    "sum": (total, reductions.exact_sum),
-    "mean": (mean, accumulator.mean),
-    "var": (var, accumulator.var),
-    "std": (std, accumulator.std),
-    "var-1": (functools.partial(var, ddof=1), functools.partial(accumulator.var, ddof=1)),
-    "std+2": (functools.partial(std, ddof=-2), functools.partial(accumulator.std, ddof=-2)),
+    "sum": (sb.sum, reductions.exact_sum),
+    "mean": (mean, statistics.mean),
+    "var": (var, statistics.var),
+    "std": (std, statistics.std),
+    "var-1": (functools.partial(var, ddof=1), functools.partial(statistics.var, ddof=1)),
+    "std+2": (functools.partial(std, ddof=-2), functools.partial(statistics.std, ddof=-2)),
     "norm": (norm, reductions.norm_2),
     "norm-1": (functools.partial(norm, ord=1), reductions.norm_1),
     "norm-inf": (functools.partial(norm, ord=math.inf), reductions.norm_max),
@@ -173,7 +172,7 @@ def test_python_scalars_and_integers():
     for lazy in (dot(x, 0.1), dot(0.1, x), sb.multiply(x, 0.1)):
         assert_bits(computed(lazy), np.float32([1, 3, 7]) * np.float32(0.1), FLOAT32)
     integers = da.from_array(np.array([2**60 + 2**36 + 1, -(2**60)]), 1)
-    assert_bits(computed(total(integers)), 2.0**36, FLOAT64)
+    assert_bits(computed(sb.sum(integers)), 2.0**36, FLOAT64)
     assert_bits(computed(sb.astype(integers, "float32")), [2.0**60 + 2**37, -(2.0**60)], FLOAT32)
 
 
@@ -201,7 +200,7 @@ def test_chunks_of_unknown_size():
 def test_many_outputs_on_many_threads(isa, threads):
     x = np.random.default_rng(0).integers(-(2**40), 2**40, (6, 30_000))
     with _cpu.configured(isa, threads):
-        assert_bits(computed(total(da.from_array(x, (3, -1)), 0)), x.sum(0), FLOAT64)
+        assert_bits(computed(sb.sum(da.from_array(x, (3, -1)), 0)), x.sum(0), FLOAT64)
 
 
 def test_statistics_of_far_more_than_four_billion_terms():
@@ -213,9 +212,9 @@ def test_statistics_of_far_more_than_four_billion_terms():
     )
     for _ in range(37):
         sums, squares = PartialSums.merged([sums] * 3), PartialSums.merged([squares] * 3)
-    assert sums.round(Statistic.MEAN, _formats.FLOAT64) == accumulator.mean(x.tolist(), FLOAT64)
+    assert sums.round(Statistic.MEAN, _formats.FLOAT64) == statistics.mean(x.tolist(), FLOAT64)
     deviation = sums.round(Statistic.STD, _formats.FLOAT64, squares)
-    assert deviation == accumulator.std(x.tolist(), FLOAT64)
+    assert deviation == statistics.std(x.tolist(), FLOAT64)
 
 
 def test_different_calls_have_different_keys():
@@ -229,24 +228,24 @@ def test_different_calls_have_different_keys():
 @pytest.mark.parametrize(
     ("call", "kind", "message"),
     [
-        (lambda x: total(x, method="fixed"), NotImplementedError, "'fixed' is not supported"),
+        (lambda x: sb.sum(x, method="fixed"), NotImplementedError, "'fixed' is not supported"),
         (lambda x: dot(x, x, method="fixed"), NotImplementedError, "'fixed' is not supported"),
         (lambda x: norm(x, method="fixed"), ValueError, "method must be 'exact'"),
-        (lambda x: total(x, out=np.empty(())), NotImplementedError, "out= is not supported"),
+        (lambda x: sb.sum(x, out=np.empty(())), NotImplementedError, "out= is not supported"),
         (lambda x: sb.exp(x, np.empty(4)), NotImplementedError, "out= is not supported"),
         (lambda x: sb.exp(np.ones(4), x), TypeError, "out must be an array"),
         (sb.fingerprint, TypeError, "x is or holds a Dask .* not supported"),
         (lambda x: sb.ulp_distance(1.0, x), TypeError, "b is or holds a Dask"),
         (lambda x: sb.Accumulator().add(x), TypeError, "x is or holds a Dask"),
-        (lambda x: total([[1.0, x[0]]]), TypeError, "x is or holds a Dask"),
+        (lambda x: sb.sum([[1.0, x[0]]]), TypeError, "x is or holds a Dask"),
         (lambda x: sb.add(x, dask.delayed(1.0)), TypeError, "x2 is or holds a Dask"),
-        (lambda x: total(da.ma.masked_less(x, 0)), TypeError, "x is a Dask array of numpy.ma"),
-        (lambda x: total(x * 1j), TypeError, "x has dtype complex"),
+        (lambda x: sb.sum(da.ma.masked_less(x, 0)), TypeError, "x is a Dask array of numpy.ma"),
+        (lambda x: sb.sum(x * 1j), TypeError, "x has dtype complex"),
         (lambda x: sb.exp(x, dtype="float32"), TypeError, "dtype is float32, but x needs"),
         (lambda x: sb.add(x, np.ones(3)), ValueError, r"x1 \(4,\), x2 \(3,\)"),
-        (lambda x: total(x, 1), np.exceptions.AxisError, "axis 1"),
-        (lambda x: total(x[:1], where=x > 0), ValueError, r"where has shape \(4,\)"),
-        (lambda x: total(x, where=x), TypeError, "where has dtype float64"),
+        (lambda x: sb.sum(x, 1), np.exceptions.AxisError, "axis 1"),
+        (lambda x: sb.sum(x[:1], where=x > 0), ValueError, r"where has shape \(4,\)"),
+        (lambda x: sb.sum(x, where=x), TypeError, "where has dtype float64"),
         (lambda x: norm(x, 3), ValueError, "ord must be"),
         (lambda x: var(x, ddof=0.5), TypeError, "ddof must be an integer"),
         (lambda x: vecdot(x, x[:1]), ValueError, "x1 has 4, and x2 has 1"),
@@ -281,7 +280,7 @@ def test_on_a_cluster():
             exponentials = functions.rounded("exp", format, widen(array).ravel())
             cases = [
                 (sb.exp(x), exponentials.reshape(array.shape)),
-                (total(x), reductions.exact_sum(terms_of(array), format)),
+                (sb.sum(x), reductions.exact_sum(terms_of(array), format)),
                 (vecdot(x, x), over_axes(reductions.exact_dot, [array] * 2, [1], format)),
                 *((f(x, axis=0), over_axes(g, [array], [0], format)) for f, g in UNARY.values()),
             ]

@@ -14,7 +14,7 @@ from conformance.formats import FLOAT32, FLOAT64
 from samebits import _cpu
 from samebits._conformance import runner, vectors
 from samebits._resources import installed
-from support import assert_bits, run_python
+from support import assert_bits, every_reduction, run_python
 
 MODES = {"flush": (0, 1), "up": (1, 0), "down": (2, 0), "toward zero and flush": (3, 1)}
 
@@ -88,3 +88,15 @@ def test_importing_leaves_the_mode_alone(control):
             samebits.exp(1.0)
             print(before == control.get_state() | {flags})"""
     assert run_python(code).stdout.split() == ["True", "True"]
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_every_reduction(control, mode, format, isa):
+    rng = np.random.default_rng(0)
+    bins = rng.integers(0, 5, 300)
+    for exponent in (0, format.min_exponent - 2):
+        x = format.array(np.ldexp(rng.normal(size=(300, 11)), exponent))
+        usual = every_reduction(x, bins)
+        with disturbed(control, mode):
+            obtained = every_reduction(x, bins)
+        assert obtained == usual

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 import samebits as sb
 from conformance.formats import FLOAT32, FLOAT64
 from conformance.oracle import functions
-from lazy_reductions import total
 from support import assert_bits, run_python
 
 pd = pytest.importorskip("pandas")
@@ -137,7 +136,7 @@ def test_xarray_over_dask_stays_lazy():
     x = xr.DataArray([1e100, 1.0, -1e100], {"t": [1, 2, 3]}).chunk(1)
     with dask.config.set(scheduler=lambda *_, **__: pytest.fail("an array was computed")):
         doubled = sb.add(x, x)
-        lazy = total(doubled)
+        lazy = sb.sum(doubled)
         with pytest.raises(TypeError, match="x is or holds a Dask"):
             sb.fingerprint(x)
         with pytest.raises(TypeError, match="cannot mix with pandas"):

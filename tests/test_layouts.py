@@ -12,7 +12,7 @@ from conformance.oracle import functions
 from conformance.reduction_vectors import ORACLES, PAIRED
 from samebits import _cpu
 from samebits._conformance.runner import OPERATIONS
-from support import LAYOUTS, assert_bits, terms_of
+from support import LAYOUTS, assert_bits, every_reduction, terms_of
 
 pytestmark = pytest.mark.xdist_group("layouts")
 
@@ -142,3 +142,11 @@ def test_a_reduction_copies_no_input():
     tracemalloc.stop()
     assert results == [2000, 2e6, 4e6]
     assert peak < x.nbytes / 100
+
+
+def test_every_reduction_of_a_mapped_file(tmp_path):
+    x = data(FLOAT32, SMALL)[0].reshape(-1, SMALL[0]).astype(np.float32)
+    bins = np.arange(len(x)) % 7
+    np.save(tmp_path / "x.npy", np.asfortranarray(x))
+    mapped = np.load(tmp_path / "x.npy", mmap_mode="r")
+    assert every_reduction(mapped, bins) == every_reduction(x, bins)

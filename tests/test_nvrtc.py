@@ -9,6 +9,7 @@ from samebits import _cuda, _kernel_cache, _nvrtc
 from samebits._formats import FLOAT32, FORMATS
 from samebits._functions import FUNCTIONS
 from samebits._plan import CONVERT, MapPlan, ReducePlan, Reduction, View
+from samebits._resources import installed
 
 HOSTILE = ["--use_fast_math"]
 SMALL = _cuda.map_source(FUNCTIONS["add"], FLOAT32)
@@ -77,3 +78,8 @@ def test_the_cache_does_without_a_home(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
     assert _kernel_cache.binary(SMALL, "sm_90").read_bytes().startswith(b"\x7fELF")
+
+
+def test_the_whole_core_is_cuda_text():
+    for header in sorted((installed("include") / "samebits" / "reduce").glob("*.h")):
+        assert not _nvrtc.compile_source(_nvrtc.Source(str(header)), "compute_75", HOSTILE).log

@@ -318,7 +318,7 @@ def test_each_has_one_method(name):
 def test_cupy_arrays_are_refused(name, monkeypatch):
     monkeypatch.setitem(sys.modules, "cupy", stand_in)
     monkeypatch.setattr(_cuda, "_gpu", lambda _number: mock.MagicMock(xp=stand_in))
-    with pytest.raises(NotImplementedError, match=f"{name} does not take CuPy"):
+    with pytest.raises(NotImplementedError, match=f"{name} does not run on a GPU"):
         getattr(sb, name)(stand_in.asarray(np.ones(3)))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..formats import Format
-from .reductions import _working
+from .reductions import working_format
 
 BLOCK_TERMS = 256
 
@@ -11,7 +11,7 @@ BLOCK_TERMS = 256
 def fixed_output(
     row: Sequence[float], column: Sequence[float], format: Format, inputs: Format | None = None
 ) -> float:
-    context = _working(inputs or format, format).context()
+    context = working_format(inputs or format, format).context()
     total = -0.0 if row else 0.0
     for start in range(0, len(row), BLOCK_TERMS):
         block = -0.0

@@ -7,32 +7,32 @@ from fractions import Fraction
 from ..formats import FLOAT32, FLOAT64, Format
 
 # Every double is a multiple of 2^-UNIT_BITS.
-_UNIT_BITS = -FLOAT64.lowest_exponent
+UNIT_BITS = -FLOAT64.lowest_exponent
 
 
-def _units(x: float) -> int:
+def to_units(x: float) -> int:
     numerator, denominator = x.as_integer_ratio()
-    return numerator << _UNIT_BITS + 1 - denominator.bit_length()
+    return numerator << UNIT_BITS + 1 - denominator.bit_length()
 
 
-def _is_negative(x: float) -> bool:
+def is_negative(x: float) -> bool:
     return math.copysign(1, x) < 0
 
 
-def _sum_of_products(x: Sequence[float], y: Sequence[float]) -> Fraction | float:
+def sum_of_products(x: Sequence[float], y: Sequence[float]) -> Fraction | float:
     """A fraction, unless the result is a zero, an infinity or NaN."""
     pairs = list(zip(x, y, strict=True))
     special = [a * b for a, b in pairs if not (math.isfinite(a) and math.isfinite(b))]
     if special:
         return sum(special)
-    total = sum(_units(a) * _units(b) for a, b in pairs)
+    total = sum(to_units(a) * to_units(b) for a, b in pairs)
     if total:
-        return Fraction(total, 1 << 2 * _UNIT_BITS)
-    return -0.0 if pairs and all(_is_negative(a) != _is_negative(b) for a, b in pairs) else 0.0
+        return Fraction(total, 1 << 2 * UNIT_BITS)
+    return -0.0 if pairs and all(is_negative(a) != is_negative(b) for a, b in pairs) else 0.0
 
 
 def exact_dot(x: Sequence[float], y: Sequence[float], format: Format) -> float:
-    total = _sum_of_products(x, y)
+    total = sum_of_products(x, y)
     return format.round(total) if isinstance(total, Fraction) else total
 
 
@@ -46,14 +46,14 @@ def norm_1(x: Sequence[float], format: Format) -> float:
 
 def round_root(total: Fraction, format: Format) -> float:
     # The unit is finer than any midpoint's, so an inexact root may stand half a unit up.
-    scale = 1 << _UNIT_BITS + 2
+    scale = 1 << UNIT_BITS + 2
     square = total * scale**2
     root = math.isqrt(int(square))
     return format.round(Fraction(2 * root + (root * root != square), 2 * scale))
 
 
 def norm_2(x: Sequence[float], format: Format) -> float:
-    total = _sum_of_products(x, x)
+    total = sum_of_products(x, x)
     return round_root(total, format) if isinstance(total, Fraction) else total
 
 
@@ -75,16 +75,16 @@ def _tree(terms: Sequence[float], working: Format) -> float:
     return tree(0, len(terms)) if terms else 0.0
 
 
-def _working(inputs: Format, result: Format) -> Format:
+def working_format(inputs: Format, result: Format) -> Format:
     return FLOAT64 if FLOAT64 in (inputs, result) else FLOAT32
 
 
 def fixed_sum(x: Sequence[float], format: Format, inputs: Format | None = None) -> float:
-    return format.narrow(_tree(x, _working(inputs or format, format)))
+    return format.narrow(_tree(x, working_format(inputs or format, format)))
 
 
 def fixed_dot(
     x: Sequence[float], y: Sequence[float], format: Format, inputs: Format | None = None
 ) -> float:
-    multiply = _working(inputs or format, format).context().mul
+    multiply = working_format(inputs or format, format).context().mul
     return fixed_sum([float(multiply(a, b)) for a, b in zip(x, y, strict=True)], format, inputs)

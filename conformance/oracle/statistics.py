@@ -7,13 +7,13 @@ from fractions import Fraction
 import gmpy2
 
 from ..formats import FLOAT64, Format
-from .reductions import _UNIT_BITS, _sum_of_products, _units, round_root
+from .reductions import UNIT_BITS, round_root, sum_of_products, to_units
 
 
 def mean(x: Sequence[float], format: Format) -> float:
     if not x:
         return math.nan
-    total = _sum_of_products(x, [1.0] * len(x))
+    total = sum_of_products(x, [1.0] * len(x))
     return format.round(total / len(x)) if isinstance(total, Fraction) else total
 
 
@@ -21,10 +21,10 @@ def _variance(x: Sequence[float], ddof: int) -> Fraction | None:
     n = len(x)
     if n <= max(ddof, 0) or not all(map(math.isfinite, x)):
         return None
-    units = [gmpy2.mpz(_units(term)) for term in x]
+    units = [gmpy2.mpz(to_units(term)) for term in x]
     total = sum(units)
     squares = sum((n * term - total) ** 2 for term in units)  # of n·(x - mean)
-    return Fraction(int(squares), n * n * (n - ddof) << 2 * _UNIT_BITS)
+    return Fraction(int(squares), n * n * (n - ddof) << 2 * UNIT_BITS)
 
 
 def var(x: Sequence[float], format: Format, ddof: int = 0) -> float:

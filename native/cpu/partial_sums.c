@@ -8,12 +8,11 @@
 
 #include <samebits/reduce/partial.h>
 
-#include "staging.h"
+#include "reduce.h"
 #include "threads.h"
 
 enum {
-    CHUNK_TERMS = 1 << 19, /* worth starting a thread for */
-    OUTPUT_COST = 128,     /* the fixed cost of an output, in terms */
+    OUTPUT_COST = 128, /* the fixed cost of an output, in terms */
     OUTPUTS_PER_QUESTION = 1 << 12
 };
 
@@ -56,34 +55,6 @@ typedef struct {
     sb_total total;
 } output_job;
 
-static void add_piece(const sb_reduce_plan *plan, sb_piece piece, sb_total *total)
-{
-    bool masked = sb_is_present(&plan->where);
-    bool paired = sb_is_present(&plan->y);
-    sb_buffer x;
-    sb_buffer y;
-    sb_block block = {NULL, NULL, piece.padded, piece.format, (sb_reduction)plan->reduction};
-    if (!masked) {
-        block.x = sb_in_place(&plan->x, piece);
-        block.y = paired ? sb_in_place(&plan->y, piece) : NULL;
-    }
-    if (!block.x)
-        block.x = sb_read_piece(&plan->x, piece, -0.0, &x);
-    if (paired && !block.y)
-        block.y = sb_read_piece(&plan->y, piece, 0.0, &y);
-
-    int kept = piece.count;
-    if (masked) {
-        unsigned char mask[SB_BLOCK_TERMS];
-        sb_read_mask(&plan->where, piece, mask);
-        kept = sb_apply_mask(&x, piece, mask, -0.0);
-        if (paired)
-            sb_apply_mask(&y, piece, mask, 0.0);
-    }
-    total->included += kept;
-    piece.loops->add_block(total, &block, true);
-}
-
 static void add_terms(const output_job *output, sb_total *total, sb_i64 start, sb_i64 end)
 {
     const sb_reduce_plan *plan = output->job->plan;
@@ -91,7 +62,9 @@ static void add_terms(const output_job *output, sb_total *total, sb_i64 start, s
     for (start += output->first_term, end += output->first_term; start < end;) {
         sb_piece piece =
             sb_first_piece(loops, (sb_format)plan->format, start, end, loops->block_granule);
-        add_piece(plan, piece, total);
+        sb_block_buffers buffers;
+        sb_block block = sb_read_block(plan, piece, &buffers, &total->included);
+        loops->add_block(total, &block, true);
         start += piece.count;
     }
 }
@@ -106,7 +79,10 @@ static void add_shared_terms(void *context, sb_i64 start, sb_i64 end)
     pthread_mutex_unlock(&output->lock);
 }
 
-static bool shares_terms(const sb_reduce_plan *plan) { return plan->terms >= 2LL * CHUNK_TERMS; }
+static bool shares_terms(const sb_reduce_plan *plan)
+{
+    return plan->terms >= 2LL * SB_REDUCE_CHUNK;
+}
 
 static void make_outputs(void *context, sb_i64 start, sb_i64 end)
 {
@@ -117,7 +93,7 @@ static void make_outputs(void *context, sb_i64 start, sb_i64 end)
     for (sb_i64 i = start; i < end && !(shares_terms(plan) && sb_is_stopped()); i++) {
         output.first_term = i * plan->terms;
         if (shares_terms(plan))
-            sb_run_chunks(add_shared_terms, &output, plan->terms, CHUNK_TERMS);
+            sb_run_chunks(add_shared_terms, &output, plan->terms, SB_REDUCE_CHUNK);
         else
             add_terms(&output, &output.total, 0, plan->terms);
         append(&made, &output.total);
@@ -133,8 +109,9 @@ void sb_private_make_partials(sb_partials *result, const void *plan)
     sb_i64 outputs = job.plan->outputs;
     if (!outputs)
         return;
-    job.chunk_outputs =
-        shares_terms(job.plan) ? outputs : sb_divide_up(CHUNK_TERMS, job.plan->terms + OUTPUT_COST);
+    job.chunk_outputs = shares_terms(job.plan)
+                            ? outputs
+                            : sb_divide_up(SB_REDUCE_CHUNK, job.plan->terms + OUTPUT_COST);
     size_t chunk_count = (size_t)sb_divide_up(outputs, job.chunk_outputs);
     job.chunks = calloc(chunk_count, sizeof *job.chunks);
     if (!job.chunks) {
@@ -181,16 +158,15 @@ typedef struct {
 static void round_outputs(void *context, sb_i64 start, sb_i64 end)
 {
     round_job *job = context;
-    sb_total total = {0};
-    sb_total squares = {0};
+    sb_moments moments = {0};
     for (sb_i64 i = start; i < end && !stops_before(i); i++) {
-        job->sums = sb_partial_merge(&total, job->sums);
+        job->sums = sb_partial_merge(&moments.sum, job->sums);
         if (job->squares)
-            job->squares = sb_partial_merge(&squares, job->squares);
-        double result = sb_partial_round(job->statistic, &total, &squares, job->ddof, job->format);
+            job->squares = sb_partial_merge(&moments.squares, job->squares);
+        double result = sb_partial_round(job->statistic, &moments, job->ddof, job->format);
         sb_store(job->out, i, result, job->format);
-        sb_total_clear(&total);
-        sb_total_clear(&squares);
+        sb_total_clear(&moments.sum);
+        sb_total_clear(&moments.squares);
     }
 }
 

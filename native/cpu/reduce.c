@@ -41,13 +41,8 @@ typedef struct {
     double subtrees[MOST_SUBTREES];
 } output_job;
 
-typedef struct {
-    sb_buffer x, y;
-} block_buffers;
-
-/* Adds the number of terms that `where` leaves in to `included`. */
-static sb_block read_block(const sb_reduce_plan *plan, sb_piece piece, block_buffers *buffers,
-                           sb_i64 *included)
+sb_block sb_read_block(const sb_reduce_plan *plan, sb_piece piece, sb_block_buffers *buffers,
+                       sb_i64 *included)
 {
     double gap = sb_gap((sb_reduction)plan->reduction);
     bool masked = sb_is_present(&plan->where);
@@ -89,10 +84,10 @@ static void add_piece(const output_job *output, tally *t, sb_piece piece)
 {
     const sb_reduce_plan *plan = output->job.plan;
     const sb_loops *loops = output->job.loops;
-    block_buffers buffers;
+    sb_block_buffers buffers;
     sb_total *sum = &t->moments.sum;
     sb_i64 kept = 0;
-    sb_block block = read_block(plan, piece, &buffers, &kept);
+    sb_block block = sb_read_block(plan, piece, &buffers, &kept);
 
     if (block.reduction == SB_MAX || block.reduction == SB_MIN) {
         t->maximum = sb_maximum(t->maximum, loops->block_maximum(&block));
@@ -181,7 +176,7 @@ static void sum_subtree(void *context, sb_i64 start, sb_i64 end)
     output_job *output = context;
     const sb_reduce_plan *plan = output->job.plan;
     const sb_loops *loops = output->job.loops;
-    block_buffers buffers;
+    sb_block_buffers buffers;
     sb_i64 included = 0;
     sb_tree tree;
     start_tree(&tree, plan);
@@ -191,7 +186,7 @@ static void sum_subtree(void *context, sb_i64 start, sb_i64 end)
             break;
         sb_piece piece = sb_make_piece(loops, tree.format, output->first_term + i,
                                        (int)sb_lesser(end - i, leaves), loops->block_granule);
-        sb_block block = read_block(plan, piece, &buffers, &included);
+        sb_block block = sb_read_block(plan, piece, &buffers, &included);
         sb_tree_push(&tree, tree.multiplies
                                 ? loops->product_subtree(block.x, block.count, &tree.exponent)
                                 : loops->tree_block(&block));

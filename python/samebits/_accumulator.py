@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 
 from ._cpu import CPU
 from ._formats import FLOAT64, result_format
-from ._operands import Array, Operands, broadcast_shape
+from ._operands import Array, Operands, broadcast_shape, require_cpu
 from ._partial_sums import UNIT_EXPONENT, PartialSums, Saw, Statistic
 from ._plan import Reduction
 
@@ -97,8 +97,7 @@ def _decode(data: bytes) -> _Sum:
 
 def _add_up(reduction: Reduction, inputs: dict[str, Array]) -> _Sum:
     operands = Operands(inputs, dtype=FLOAT64.name)
-    if operands.device is not CPU:
-        raise NotImplementedError("an Accumulator does not take CuPy arrays")
+    require_cpu(operands.device, "an Accumulator")
     shape = broadcast_shape({argument: array.shape for argument, array in operands.inputs.items()})
     views = [CPU.view(array).broadcast(shape) for array in operands.inputs.values()]
     terms, flags, units = PartialSums.of(reduction, views, None, rank=0).to_integer()

@@ -11,11 +11,10 @@ from numpy.typing import DTypeLike
 
 from . import _cpu, _torch
 from ._cpu import CPU
-from ._cumsum import require_cpu
 from ._formats import format_of
-from ._operands import Array, Operands, _as_array, _is_cupy, broadcast_shape
+from ._operands import Array, Operands, as_array, broadcast_shape, is_cupy, require_cpu
 from ._plan import Reduction, View, pack_view
-from ._reductions import _choose
+from ._reducing import choose_method
 
 _MOST_TERMS = 1 << 42  # what a cell of reduce/bins.h holds
 
@@ -27,9 +26,8 @@ class _Index(NamedTuple):
 
 
 def _index_array(value: Any, name: str) -> Any:
-    array, device = _as_array(value, "i")
-    if device not in (CPU, None):
-        raise NotImplementedError(f"{name} does not run on a GPU: it takes NumPy or PyTorch arrays")
+    array, device = as_array(value, "i")
+    require_cpu(device, name)
     if not array.size and isinstance(value, Sequence):
         return array.astype(np.intp)
     if array.dtype.kind not in "iub":
@@ -73,11 +71,11 @@ def bincount(
     method: Literal["exact"] = "exact",
 ) -> Any:
     """For each k, the true sum of the weights at which i is k, rounded once."""
-    _choose({"exact": Reduction.SUM}, method)
+    choose_method({"exact": Reduction.SUM}, method)
     if weights is None:
         raise TypeError("weights is None; numpy.bincount counts exactly without them")
     operands = Operands({"weights": weights}, dtype=dtype)
-    require_cpu(operands, "bincount")
+    require_cpu(operands.device, "bincount")
     index, terms = _index_array(i, "bincount"), CPU.view(operands.inputs["weights"])
     if index.ndim != 1:
         raise ValueError(f"i must have one axis, but has shape {index.shape}")
@@ -154,9 +152,9 @@ def _select(a: Any, i: Any) -> _Selection:
 
 def _operands_for(a: Any, values: Any) -> Operands:
     """`a` is checked as an `out` is, but under its own name."""
-    if not (isinstance(a, np.ndarray) or _torch.is_tensor(a) or _is_cupy(a)):
+    if not (isinstance(a, np.ndarray) or _torch.is_tensor(a) or is_cupy(a)):
         raise TypeError(f"a must be an array, not {type(a).__name__}")
-    array, _ = _as_array(a, "a")
+    array, _ = as_array(a, "a")
     if format_of(array.dtype) is None:
         raise TypeError(f"a has dtype {array.dtype}, but add_at rounds to a floating-point format")
     try:
@@ -172,9 +170,9 @@ def add_at(a: Array, i: Any, values: Array, *, method: Literal["exact"] = "exact
 
     If this raises, `a` is as it was, or after Ctrl-C may be wholly updated.
     """
-    _choose({"exact": Reduction.SUM}, method)
+    choose_method({"exact": Reduction.SUM}, method)
     operands = _operands_for(a, values)
-    require_cpu(operands, "add_at")
+    require_cpu(operands.device, "add_at")
     target, arrays, position = _select(np.asarray(operands.out), i)
     try:
         index_shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))

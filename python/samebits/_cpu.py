@@ -106,7 +106,7 @@ def call(function: str, work: int, *arguments: object) -> Any:
             raise error
 
 
-def _flat_format(arrays: Sequence[Any]) -> int | None:
+def flat_format(arrays: Sequence[Any]) -> int | None:
     """The format, if these are plain contiguous arrays of one dtype and one shape."""
     first = arrays[0]
     for array in arrays:
@@ -119,7 +119,7 @@ def _flat_format(arrays: Sequence[Any]) -> int | None:
 
 def map_flat(function: Function, inputs: tuple[Any, ...], out: Any) -> Any:
     """The commonest call, without a plan. Returns None, having done nothing, for any other."""
-    format = _flat_format(inputs if out is None else (*inputs, out))
+    format = flat_format(inputs if out is None else (*inputs, out))
     if format is None:
         return None
     if out is None:
@@ -139,7 +139,7 @@ def map_flat(function: Function, inputs: tuple[Any, ...], out: Any) -> Any:
 
 def reduce_flat(reduction: Reduction, x: Any, y: Any = None) -> Any:
     """The same for a reduction of every item."""
-    format = _flat_format((x,) if y is None else (x, y))
+    format = flat_format((x,) if y is None else (x, y))
     if format is None:
         return None
     ffi, _ = core()

@@ -8,14 +8,9 @@ from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import DTypeLike
 
 from . import _cpu
-from ._operands import Array, Operands
+from ._operands import Array, Operands, require_cpu
 from ._plan import Reduction, View, pack_view
-from ._reductions import _choose, _mask
-
-
-def require_cpu(operands: Operands, name: str) -> None:
-    if operands.device is not _cpu.CPU:
-        raise NotImplementedError(f"{name} does not run on a GPU: it takes NumPy or PyTorch arrays")
+from ._reducing import choose_method, mask_views
 
 
 def _own_axis(axis: int, rank: int) -> int:
@@ -48,9 +43,9 @@ def cumsum(
     method: Literal["exact"] = "exact",
 ) -> Any:
     """Each true prefix sum, rounded once. A term that `where` leaves out adds nothing."""
-    _choose({"exact": Reduction.SUM}, method)
+    choose_method({"exact": Reduction.SUM}, method)
     operands = Operands({"x": x}, out, where, dtype)
-    require_cpu(operands, "cumsum")
+    require_cpu(operands.device, "cumsum")
     device, out = operands.device, operands.out
     terms = device.view(operands.inputs["x"])
     size = math.prod(terms.shape)
@@ -61,7 +56,7 @@ def cumsum(
     shape = (size,) if axis is None else terms.shape
     if out is not None and out.shape != shape:
         raise ValueError(f"out has shape {out.shape}, but the result has shape {shape}")
-    (mask,) = _mask(operands, terms.shape) or (None,)
+    (mask,) = mask_views(operands, terms.shape) or (None,)
 
     result, in_place = out, False
     if out is not None:

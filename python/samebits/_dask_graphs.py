@@ -19,7 +19,8 @@ from ._formats import FORMATS, Format
 from ._operands import Operands, broadcast_shape
 from ._partial_sums import PartialSums, Statistic
 from ._plan import Function, Reduction, Shape
-from ._reductions import _axes, _norm_reduction, norm
+from ._reducing import reduced_axes
+from ._reductions import norm, norm_reduction
 
 # The terms of a call form one array. For each axis of an operand, this names an axis of that.
 Places: TypeAlias = tuple[int, ...]
@@ -152,7 +153,7 @@ def _layout(name: str, operands: Operands, axis: Any) -> _Layout:
         layout = _vecdot_layout(shapes, axis)
     else:
         (rank,) = map(len, shapes.values())
-        layout = _Layout(rank, tuple(_axes(axis, rank)), [tuple(range(rank))])
+        layout = _Layout(rank, tuple(reduced_axes(axis, rank)), [tuple(range(rank))])
     shape = layout.terms_shape(shapes)
     if mask is not None:
         if broadcast_shape({"where": mask, "the terms": shape}) != shape:
@@ -254,7 +255,7 @@ def _steps(
     reductions = [Reduction.DOT if len(operands.inputs) > 1 else Reduction.SUM]
     statistic = _STATISTICS.get(name, Statistic.SUM)
     if name == "norm":
-        reductions = [_norm_reduction(options["ord"], len(layout.summed))]
+        reductions = [norm_reduction(options["ord"], len(layout.summed))]
         if reductions == [Reduction.NORM_MAX]:
             return _Largest(whole)
         if reductions == [Reduction.NORM_2]:

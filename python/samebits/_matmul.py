@@ -7,12 +7,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _cpu
+from . import _cpu, _dask
 from ._cpu import CPU
 from ._formats import FLOAT32, widest
 from ._operands import Array, Operands, broadcast_shape
 from ._plan import Reduction, View, pack_view
-from ._reductions import _DOTS, Method, _choose, _reduce, _require_equal_lengths, _views
+from ._reducing import (
+    DOTS,
+    Method,
+    choose_method,
+    input_views,
+    require_equal_lengths,
+    run_reduction,
+)
 
 # From this many terms on, an exact output is faster as a dot product of its own, if a tile would
 # have no more than this many outputs to fill it.
@@ -95,8 +102,8 @@ def _multiply_flat(fixed: bool, a: Any, b: Any) -> Any:
     """Plain matrices and vectors, without a plan. Returns None, having done nothing, for others."""
     if not fixed and getattr(a, "ndim", 0) == getattr(b, "ndim", 0) == 1:
         return _cpu.reduce_flat(Reduction.DOT, a, b)
-    format = _cpu._flat_format((a,))
-    if format is None or format != _cpu._flat_format((b,)):
+    format = _cpu.flat_format((a,))
+    if format is None or format != _cpu.flat_format((b,)):
         return None
     terms = b.shape[0]
     if a.ndim > 2 or b.ndim > 2 or a.shape[-1] != terms:
@@ -117,7 +124,7 @@ def _multiply(fixed: bool, operands: Operands, x: View, y: View) -> Any:
     if operands.device is not CPU:
         if fixed:
             raise NotImplementedError("a matrix product with method='fixed' runs only on the CPU")
-        return _reduce(Reduction.DOT, operands, [x, y], [len(shape)], keepdims=False)
+        return run_reduction(Reduction.DOT, operands, [x, y], [len(shape)], keepdims=False)
     if out is not None and out.shape != shape:
         raise ValueError(f"out has shape {out.shape}, but the result has shape {shape}")
 
@@ -127,7 +134,7 @@ def _multiply(fixed: bool, operands: Operands, x: View, y: View) -> Any:
     if math.prod(shape):
         product = _Product.of(CPU.view(result), x, y)
         if not fixed and product.suits_dot_products():
-            return _reduce(Reduction.DOT, operands, [x, y], [len(shape)], keepdims=False)
+            return run_reduction(Reduction.DOT, operands, [x, y], [len(shape)], keepdims=False)
         format = widest((*operands.input_formats.values(), operands.format, FLOAT32))
         work = math.prod(shape) * (x.shape[-1] + 1)
         _call("sb_private_matmul", work, product.pack(fixed, format.code))
@@ -138,7 +145,7 @@ def _multiply(fixed: bool, operands: Operands, x: View, y: View) -> Any:
 
 def _summed_axes(operands: Operands, x: View, y: View) -> tuple[int, int]:
     axes = (len(x.shape) - 1, max(len(y.shape) - 2, 0))
-    _require_equal_lengths(operands, [x, y], axes)
+    require_equal_lengths(operands, [x, y], axes)
     return axes
 
 
@@ -153,11 +160,11 @@ def matmul(
 ) -> Any:
     """As numpy.matmul, with each result the true sum of products, rounded once; or with
     method="fixed", the sum of blocks of 256 fused multiply-adds."""
-    fixed = _choose(_DOTS, method).is_fixed
+    fixed = choose_method(DOTS, method).is_fixed
     if out is dtype is None and (result := _multiply_flat(fixed, x1, x2)) is not None:
         return result
     operands = Operands({"x1": x1, "x2": x2}, out, dtype=dtype)
-    x, y = views = _views(operands)
+    x, y = views = input_views(operands)
     for argument, view in zip(operands.inputs, views, strict=True):
         if not view.shape:
             raise ValueError(f"{argument} is a scalar, but matmul needs at least one axis")
@@ -175,6 +182,7 @@ def matmul(
     return _multiply(fixed, operands, x.broadcast(shape), y.broadcast(shape))
 
 
+@_dask.lazy
 def dot(
     a: Array,
     b: Array,
@@ -184,11 +192,11 @@ def dot(
     method: Method = "exact",
 ) -> Any:
     """As numpy.dot, with each result as matmul gives it."""
-    fixed = _choose(_DOTS, method).is_fixed
+    fixed = choose_method(DOTS, method).is_fixed
     if out is dtype is None and (result := _multiply_flat(fixed, a, b)) is not None:
         return result
     operands = Operands({"a": a, "b": b}, out, dtype=dtype)
-    x, y = _views(operands)
+    x, y = input_views(operands)
 
     # The axes are a's own, b's own, and the one to sum over, which a scalar does not have.
     x_axes: list[int | None] = [*range(len(x.shape))]

@@ -18,18 +18,18 @@ Array: TypeAlias = Any
 _PYTHON_SCALARS = (float, int, bool)
 
 
-def _is_cupy(value: object) -> bool:
+def is_cupy(value: object) -> bool:
     cupy = sys.modules.get("cupy")
     return cupy is not None and isinstance(value, cupy.ndarray)
 
 
-def _as_array(value: Any, argument: str) -> tuple[Any, Device | None]:
+def as_array(value: Any, argument: str) -> tuple[Any, Device | None]:
     """The value as a NumPy or CuPy array, and its device. A scalar suits any device."""
     if type(value) is np.ndarray:
         return value, CPU
     if isinstance(value, np.generic) or type(value) in _PYTHON_SCALARS:
         return np.asarray(value), None
-    if _is_cupy(value):
+    if is_cupy(value):
         from ._cuda import device_of
 
         return value, device_of(value, argument)
@@ -43,7 +43,7 @@ def _as_array(value: Any, argument: str) -> tuple[Any, Device | None]:
             "compute it first"
         )
     if (data := _foreign.without_xarray(value)) is not value:
-        return _as_array(data, argument)
+        return as_array(data, argument)
     if isinstance(value, np.ndarray):
         if "numpy.ma" in sys.modules and isinstance(value, np.ma.MaskedArray):
             raise TypeError(f"{argument} is a masked array: pass its data, and use where=")
@@ -55,6 +55,11 @@ def _as_array(value: Any, argument: str) -> tuple[Any, Device | None]:
         return np.asarray(value), CPU
     except ValueError as error:
         raise ValueError(f"{argument} is not an array: {error}") from None
+
+
+def require_cpu(device: Device | None, name: str) -> None:
+    if device not in (CPU, None):
+        raise NotImplementedError(f"{name} does not run on a GPU: it takes arrays on the CPU")
 
 
 def broadcast_shape(shapes: Mapping[str, Shape]) -> Shape:
@@ -100,13 +105,13 @@ class Operands:
                 self.where = None if self.where is None else upload(self.where)
 
     def _take(self, value: Any, argument: str) -> Any:
-        array, device = _as_array(value, argument)
+        array, device = as_array(value, argument)
         if device:
             self._devices[argument] = device
         return array
 
     def _take_out(self, value: Any) -> Any:
-        if not (isinstance(value, np.ndarray) or _is_cupy(value) or _torch.is_tensor(value)):
+        if not (isinstance(value, np.ndarray) or is_cupy(value) or _torch.is_tensor(value)):
             raise TypeError(f"out must be an array, not {type(value).__name__}")
         out = self._take(value, "out")
         if isinstance(out, np.ndarray) and not out.flags.writeable:

@@ -12,7 +12,7 @@ import numpy as np
 from . import _cpu
 from ._formats import BFLOAT16, FLOAT16, FLOAT32, FLOAT64, Format
 from ._plan import ReducePlan, Reduction, Shape, View
-from ._reductions import _in_memory_order
+from ._reducing import in_memory_order
 
 UNIT_EXPONENT = -2176  # SB_LOWEST_DIGIT_EXPONENT
 _DIGIT_BITS = 32
@@ -60,7 +60,7 @@ class PartialSums:
         """The views have one shape. Their first `rank` axes are kept, and the others summed."""
         shape = inputs[0].shape
         views = inputs if where is None else [*inputs, where]
-        views, summed = _in_memory_order(views, range(rank, len(shape)))
+        views, summed = in_memory_order(views, range(rank, len(shape)))
         views = [view.with_axes([*range(rank), *summed]) for view in views]
         narrow = all(view.kind in _FITS_FLOAT32 for view in inputs)
         plan = ReducePlan(

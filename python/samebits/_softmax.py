@@ -8,9 +8,9 @@ from typing import Any, Literal
 from numpy.typing import DTypeLike
 
 from . import _cpu
-from ._operands import Array, Operands
+from ._operands import Array, Operands, require_cpu
 from ._plan import Shape, View, pack_view
-from ._reductions import Axis, _axes, _in_memory_order, _mask, _views
+from ._reducing import Axis, in_memory_order, input_views, mask_views, reduced_axes
 
 _HARD_TERM_WORK = 64  # a term of logsumexp can take this many times as long as others' hard cases
 
@@ -28,8 +28,7 @@ def _operands(
     if not isinstance(method, str) or method != only:
         raise ValueError(f"method must be {only!r}, not {method!r}")
     operands = Operands({"x": x}, out, where, dtype)
-    if operands.device is not _cpu.CPU:
-        raise NotImplementedError(f"{operation.name.lower()} does not take CuPy arrays yet")
+    require_cpu(operands.device, operation.name.lower())
     return operands
 
 
@@ -63,19 +62,19 @@ def logsumexp(
 ) -> Any:
     """log Σeˣ: the true value, rounded once. With no terms it is -inf."""
     operands = _operands(_Operation.LOGSUMEXP, x, out, where, dtype, method)
-    device, views = operands.device, _views(operands)
+    device, views = operands.device, input_views(operands)
     shape = views[0].shape
-    axes = _axes(axis, len(shape))
+    axes = reduced_axes(axis, len(shape))
     kept = [a for a in range(len(shape)) if a not in axes]
     out_shape = tuple(n if a in kept else 1 for a, n in enumerate(shape) if keepdims or a in kept)
     _require_out_shape(operands, out_shape)
-    views += _mask(operands, shape)
+    views += mask_views(operands, shape)
 
     result = operands.out
     if result is None or any(map(device.view(result).may_overlap, views)):
         result = device.allocate(out_shape, operands.format)
     if result.size:
-        views, axes = _in_memory_order(views, axes)
+        views, axes = in_memory_order(views, axes)
         views = [view.with_axes(kept + axes) for view in views]
         length = math.prod(shape[a] for a in axes)
         _run(_Operation.LOGSUMEXP, result.size, length, device.view(result), views)
@@ -88,11 +87,11 @@ def _can_write(out: View, x: View, *masks: View) -> bool:
 
 
 def _normalise(operation: _Operation, operands: Operands, axis: Axis) -> Any:
-    device, views = operands.device, _views(operands)
+    device, views = operands.device, input_views(operands)
     shape = views[0].shape
-    axes = _axes(axis, len(shape))
+    axes = reduced_axes(axis, len(shape))
     _require_out_shape(operands, shape)
-    views += _mask(operands, shape)
+    views += mask_views(operands, shape)
 
     order = views[0].memory_order(range(len(shape)))
     result = operands.out
@@ -100,7 +99,7 @@ def _normalise(operation: _Operation, operands: Operands, axis: Axis) -> Any:
         result = device.allocate(shape, operands.format, order)
     if result.size:
         kept = [a for a in order if a not in axes]
-        views, axes = _in_memory_order([*views, device.view(result)], axes)
+        views, axes = in_memory_order([*views, device.view(result)], axes)
         *views, out = [view.with_axes(kept + axes) for view in views]
         length = math.prod(shape[a] for a in axes)
         _run(operation, result.size // length, length, out, views)

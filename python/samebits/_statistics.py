@@ -5,10 +5,10 @@ from typing import Any, Literal
 
 from numpy.typing import DTypeLike
 
-from . import _cpu
-from ._operands import Array, Operands
+from . import _cpu, _dask
+from ._operands import Array, Operands, require_cpu
 from ._plan import Reduction
-from ._reductions import Axis, _axes, _choose, _mask, _reduce, _views
+from ._reducing import Axis, choose_method, input_views, mask_views, reduced_axes, run_reduction
 
 _DDOF_RANGE = range(-(2**63), 2**63)
 
@@ -28,7 +28,7 @@ def _require_terms(name: str, operands: Operands, axes: list[int]) -> None:
     if not all(shape[axis] for axis in axes):
         raise ValueError(f"{name} needs a term, but x has shape {shape}")
     if operands.where is not None and all(shape):
-        _mask(operands, shape)  # checks its shape
+        mask_views(operands, shape)  # checks its shape
         # One item stands for each broadcast axis.
         where = operands.where[(None,) * (len(shape) - operands.where.ndim) + (...,)]
         where = where[tuple(slice(None if stride else 1) for stride in where.strides)]
@@ -49,7 +49,7 @@ def _statistic(
 ) -> Any:
     skip_nan = name.startswith("nan")
     reduction = Reduction[name.removeprefix("nan").upper()]
-    _choose({"fixed" if reduction.is_fixed else "exact": reduction}, method)
+    choose_method({"fixed" if reduction.is_fixed else "exact": reduction}, method)
     ddof = _integer_ddof(ddof)
     whole = axis is dtype is out is None and where is True and not keepdims
     if whole and not (skip_nan or ddof) and getattr(x, "size", None) != 0:
@@ -58,15 +58,12 @@ def _statistic(
             return result
 
     operands = Operands({"x": x}, out, where, dtype)
-    if operands.device is not _cpu.CPU:
-        raise NotImplementedError(
-            f"{name} does not run on a GPU, and x is on {operands.device.name}"
-        )
-    views = _views(operands)
-    axes = _axes(axis, len(views[0].shape))
+    require_cpu(operands.device, name)
+    views = input_views(operands)
+    axes = reduced_axes(axis, len(views[0].shape))
     if reduction in (Reduction.MAX, Reduction.MIN):
         _require_terms(name, operands, axes)
-    return _reduce(reduction, operands, views, axes, keepdims, skip_nan=skip_nan, ddof=ddof)
+    return run_reduction(reduction, operands, views, axes, keepdims, skip_nan=skip_nan, ddof=ddof)
 
 
 def nansum(
@@ -83,6 +80,7 @@ def nansum(
     return _statistic("nansum", x, axis, dtype, out, keepdims, where, method)
 
 
+@_dask.lazy
 def mean(
     x: Array,
     axis: Axis = None,
@@ -111,6 +109,7 @@ def nanmean(
     return _statistic("nanmean", x, axis, dtype, out, keepdims, where, method)
 
 
+@_dask.lazy
 def var(
     x: Array,
     axis: Axis = None,
@@ -141,6 +140,7 @@ def nanvar(
     return _statistic("nanvar", x, axis, dtype, out, keepdims, where, method, ddof)
 
 
+@_dask.lazy
 def std(
     x: Array,
     axis: Axis = None,

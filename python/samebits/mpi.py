@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ._accumulator import Accumulator
-from ._cpu import CPU
-from ._operands import Array, Operands
+from ._operands import Array, Operands, require_cpu
 from ._reductions import sum as exact_sum
 
 try:
@@ -39,8 +38,7 @@ class _ArraySum:
 
     def __init__(self, x: Array, out: Any, dtype: Any, ranks: int) -> None:
         self._operands = operands = Operands({"x": x}, out, dtype=dtype)
-        if operands.device is not CPU:
-            raise NotImplementedError("allreduce does not take CuPy arrays")
+        require_cpu(operands.device, "allreduce")
         self._x, self._ranks = operands.inputs["x"], ranks
         shape = self._x.shape
         if operands.out is not None and operands.out.shape != shape:

@@ -2,7 +2,7 @@
 #ifndef SAMEBITS_REDUCE_PARTIAL_H
 #define SAMEBITS_REDUCE_PARTIAL_H
 
-#include "total.h"
+#include "moments.h"
 
 /* Words of 32 bits: the number of terms in two, these three facts in the bytes of one, and then
    `count` signed digits. python/samebits/_partial_sums.py reads and writes them too. */
@@ -58,58 +58,20 @@ SB_INLINE const int *sb_partial_merge(sb_total *total, const int *words)
     return words + SB_PARTIAL_HEAD + facts.count;
 }
 
-SB_INLINE void sb_partial_add_at_digit(sb_accumulator *sum, int index, sb_i64 product)
+/* Only a variance or its root reads the squares and `ddof`. Nothing was lost, so nothing is in
+ * doubt. */
+SB_OUTLINE double sb_partial_round(sb_statistic statistic, const sb_moments *moments, sb_i64 ddof,
+                                   sb_format format)
 {
-    sum->digits[index] += sb_low_digit((sb_u64)product);
-    sum->digits[index + 1] += product >> SB_DIGIT_BITS;
-    sb_accumulator_cover(sum, index, index + 2);
-}
-
-/* n·Σx² − (Σx)², rounded to odd. It fits an accumulator while n is below 2^62. */
-SB_OUTLINE sb_wide sb_partial_spread(sb_accumulator *sum, sb_accumulator *squares, sb_i64 n)
-{
-    enum { UNITS_DIGIT = -SB_LOWEST_DIGIT_EXPONENT / SB_DIGIT_BITS };
-    sb_accumulator spread = {{0}, 0, 0, 0, SB_SAW_NOT_MINUS_ZERO};
-    sb_partial_trim(sum);
-    sb_partial_trim(squares);
-    for (int i = squares->first; i < squares->end; i++) {
-        sb_partial_add_at_digit(&spread, i, squares->digits[i] * sb_low_digit((sb_u64)n));
-        sb_partial_add_at_digit(&spread, i + 1, squares->digits[i] * (n >> SB_DIGIT_BITS));
-    }
-    for (int i = sum->first; i < sum->end; i++)
-        for (int j = sum->first; j < sum->end; j++)
-            sb_partial_add_at_digit(&spread, i + j - UNITS_DIGIT, -sum->digits[i] * sum->digits[j]);
-    return sb_accumulator_value(&spread);
-}
-
-/* Only a variance or its root reads `squares` and `ddof`.
-
-   A dividend that was rounded to odd gives the right result: a midpoint, or its square, times the
-   divisor has fewer bits than a wide number, so the dividend stays on its own side of that. */
-SB_OUTLINE double sb_partial_round(sb_statistic statistic, sb_total *total, sb_total *squares,
-                                   sb_i64 ddof, sb_format format)
-{
-    double result = sb_accumulator_special(&total->sum);
-    if (statistic == SB_PARTIAL_SUM || statistic == SB_PARTIAL_ROOT) {
-        sb_total_round(total, statistic == SB_PARTIAL_SUM ? SB_SUM : SB_NORM_2, format, &result);
-        return result;
-    }
-    if (!total->included)
-        return SB_NAN;
-
-    sb_wide n = sb_wide_from_integer(total->included);
-    if (statistic == SB_PARTIAL_MEAN) {
-        if (!sb_is_finite(result))
-            return result;
-        return sb_wide_round(sb_wide_divide(sb_accumulator_value(&total->sum), n), format);
-    }
-
-    if (!sb_is_finite(result) || total->included <= ddof)
-        return SB_NAN;
-    sb_wide spread = sb_partial_spread(&total->sum, &squares->sum, total->included);
-    sb_wide divisor = sb_wide_multiply(n, sb_wide_subtract(n, sb_wide_from_integer(ddof)));
-    sb_wide variance = sb_wide_divide(spread, divisor);
-    return sb_round_sum(variance, statistic == SB_PARTIAL_STD ? SB_NORM_2 : SB_SUM, format);
+    double result;
+    if (statistic == SB_PARTIAL_MEAN)
+        sb_mean_round(&moments->sum, format, &result);
+    else if (statistic == SB_PARTIAL_VAR || statistic == SB_PARTIAL_STD)
+        sb_variance_round(moments, ddof, statistic == SB_PARTIAL_STD, format, &result);
+    else
+        sb_total_round(&moments->sum, statistic == SB_PARTIAL_SUM ? SB_SUM : SB_NORM_2, format,
+                       &result);
+    return result;
 }
 
 #endif
