@@ -13,23 +13,25 @@ from .timing import best_seconds
 SIDE = 1024
 SMALL_SIDE = 64
 ROUNDS = 5
-DTYPES = (np.float64, np.float32)
+DTYPES: tuple[type[np.floating], ...] = (np.float64, np.float32)
 
 
 def _cases() -> Iterator[tuple[str, str, Any, Any]]:
     rng = np.random.default_rng(0)
     a, b = rng.standard_normal((2, SIDE, SIDE))
     small = rng.standard_normal((2, SMALL_SIDE, SMALL_SIDE))
+    many = rng.standard_normal((2, 10_000, 4, 4))
     for method in ("fixed", "exact"):
         yield f"{SIDE}³", method, a, b
         yield f"{SIDE}³, A·Bᵀ", method, a, b.T
-        yield f"{SMALL_SIDE}³", method, *small
+        yield f"{SMALL_SIDE}³", method, small[0], small[1]
         yield f"{SIDE}² × vector", method, a, b[0]
         yield f"vector × {SIDE}²", method, a[0], b
-        yield "10,000 of 4³", method, *rng.standard_normal((2, 10_000, 4, 4))
+        yield "10,000 of 4³", method, many[0], many[1]
     q = np.linalg.qr(a).Q
     yield "triangular", "exact", np.triu(a), np.triu(b)
-    yield "2% dense", "exact", *(np.where(rng.random(x.shape) < 0.02, x, 0) for x in (a, b))
+    sparse = np.where(rng.random((2, SIDE, SIDE)) < 0.02, (a, b), 0)
+    yield "2% dense", "exact", sparse[0], sparse[1]
     yield "small integers", "exact", np.round(a), np.round(b)
     yield "QᵀQ", "exact", q.T.copy(), q  # given a view of q, NumPy would work out only half
 

@@ -19,7 +19,9 @@ def _ratios(dtype: type[np.floating]) -> dict[str, float]:
     x = rng.standard_normal(LENGTH, dtype)
     square = rng.standard_normal((SIDE, SIDE), dtype)
     holed = np.where(rng.random(LENGTH) < 0.1, np.nan, x)
-    cases = {f"{name} of 10⁶": (name, x, None) for name in ("mean", "var", "max")}
+    cases: dict[str, tuple[str, object, int | None]] = {
+        f"{name} of 10⁶": (name, x, None) for name in ("mean", "var", "max")
+    }
     cases["var of 10⁶, mean far from zero"] = ("var", x + FAR_MEAN, None)
     cases["nanmean of 10⁶"] = ("nanmean", holed, None)
     cases["prod of 10⁶"] = ("prod", np.exp(x / SIDE), None)

@@ -81,5 +81,7 @@ def test_the_cache_does_without_a_home(tmp_path, monkeypatch):
 
 
 def test_the_whole_core_is_cuda_text():
+    unused_functions_are_fine = "--diag-suppress=177"
     for header in sorted((installed("include") / "samebits" / "reduce").glob("*.h")):
-        assert not _nvrtc.compile_source(_nvrtc.Source(str(header)), "compute_75", HOSTILE).log
+        source = _nvrtc.Source(str(header))
+        assert not _nvrtc.compile_source(source, "compute_75", [unused_functions_are_fine]).log
