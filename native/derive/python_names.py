@@ -19,16 +19,19 @@ from ._plan import Function
 DEFINITION = '''
 
 def {name}(
-{parameters}    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    {parameters}
 ) -> Any:
     """{summary}, correctly rounded."""
     return apply(FUNCTIONS["{name}"], {arguments}, out, where, dtype)
 '''
 
+OPTIONS = [
+    "/",
+    "out: Array | None = None",
+    "*",
+    "where: Array = True",
+    "dtype: DTypeLike | None = None",
+]
 ARGUMENTS = {1: ("x",), 2: ("x1", "x2"), 3: ("x1", "x2", "x3")}
 
 # NumPy's and SciPy's spellings.
@@ -48,6 +51,12 @@ ALIASES = {
 }
 
 
+def _parameters(arguments: tuple[str, ...]) -> str:
+    """As the formatter has them: one argument fits on a line with the options."""
+    parameters = [*(f"{argument}: Array" for argument in arguments), *OPTIONS]
+    return ", ".join(parameters) if len(arguments) == 1 else ",\n    ".join(parameters) + ","
+
+
 def text() -> str:
     entries = re.findall(r"X\((\w+), (\d)\) +/\* (.+?) \*/", LIST.read_text(encoding="utf-8"))
     names = [name for name, _, _ in entries]
@@ -60,7 +69,7 @@ def text() -> str:
         definitions += DEFINITION.format(
             name=name,
             summary=summary,
-            parameters="".join(f"    {argument}: Array,\n" for argument in arguments),
+            parameters=_parameters(arguments),
             arguments=quoted.replace('"', ""),
         )
     if aliases:

@@ -1,4 +1,4 @@
-"""Generated from native/include/samebits/functions.h. Do not edit: run `make tables`."""
+"""Generated from samebits/functions.h. Do not edit: run `make tables`."""
 
 from typing import Any
 
@@ -32,8 +32,8 @@ __all__ = [
     "erf",
     "erfc",
     "exp",
-    "exp2",
     "exp10",
+    "exp2",
     "expit",
     "expm1",
     "fma",
@@ -42,9 +42,9 @@ __all__ = [
     "hypot",
     "lgamma",
     "log",
+    "log10",
     "log1p",
     "log2",
-    "log10",
     "logaddexp",
     "multiply",
     "pow",
@@ -176,120 +176,70 @@ def fma(
 
 
 def sqrt(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """The square root, correctly rounded."""
     return apply(FUNCTIONS["sqrt"], (x,), out, where, dtype)
 
 
 def exp(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """The exponential, eˣ, correctly rounded."""
     return apply(FUNCTIONS["exp"], (x,), out, where, dtype)
 
 
 def exp2(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """2ˣ, correctly rounded."""
     return apply(FUNCTIONS["exp2"], (x,), out, where, dtype)
 
 
 def exp10(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """10ˣ, correctly rounded."""
     return apply(FUNCTIONS["exp10"], (x,), out, where, dtype)
 
 
 def expm1(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """eˣ − 1, correctly rounded."""
     return apply(FUNCTIONS["expm1"], (x,), out, where, dtype)
 
 
 def sinh(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """The hyperbolic sine, correctly rounded."""
     return apply(FUNCTIONS["sinh"], (x,), out, where, dtype)
 
 
 def cosh(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """The hyperbolic cosine, correctly rounded."""
     return apply(FUNCTIONS["cosh"], (x,), out, where, dtype)
 
 
 def tanh(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """The hyperbolic tangent, correctly rounded."""
     return apply(FUNCTIONS["tanh"], (x,), out, where, dtype)
 
 
 def sigmoid(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """1/(1 + e⁻ˣ), correctly rounded."""
     return apply(FUNCTIONS["sigmoid"], (x,), out, where, dtype)
 
 
 def softplus(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """log(1 + eˣ), correctly rounded."""
     return apply(FUNCTIONS["softplus"], (x,), out, where, dtype)
@@ -309,192 +259,112 @@ def logaddexp(
 
 
 def log(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """The natural logarithm, correctly rounded."""
     return apply(FUNCTIONS["log"], (x,), out, where, dtype)
 
 
 def log2(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """The logarithm to base 2, correctly rounded."""
     return apply(FUNCTIONS["log2"], (x,), out, where, dtype)
 
 
 def log10(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """The logarithm to base 10, correctly rounded."""
     return apply(FUNCTIONS["log10"], (x,), out, where, dtype)
 
 
 def log1p(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """log(1 + x), correctly rounded."""
     return apply(FUNCTIONS["log1p"], (x,), out, where, dtype)
 
 
 def asinh(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """The inverse hyperbolic sine, correctly rounded."""
     return apply(FUNCTIONS["asinh"], (x,), out, where, dtype)
 
 
 def acosh(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """The inverse hyperbolic cosine, correctly rounded."""
     return apply(FUNCTIONS["acosh"], (x,), out, where, dtype)
 
 
 def atanh(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """The inverse hyperbolic tangent, correctly rounded."""
     return apply(FUNCTIONS["atanh"], (x,), out, where, dtype)
 
 
 def sin(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """The sine of x radians, correctly rounded."""
     return apply(FUNCTIONS["sin"], (x,), out, where, dtype)
 
 
 def cos(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """The cosine of x radians, correctly rounded."""
     return apply(FUNCTIONS["cos"], (x,), out, where, dtype)
 
 
 def tan(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """The tangent of x radians, correctly rounded."""
     return apply(FUNCTIONS["tan"], (x,), out, where, dtype)
 
 
 def sinpi(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """sin(πx), correctly rounded."""
     return apply(FUNCTIONS["sinpi"], (x,), out, where, dtype)
 
 
 def cospi(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """cos(πx), correctly rounded."""
     return apply(FUNCTIONS["cospi"], (x,), out, where, dtype)
 
 
 def tanpi(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """tan(πx), correctly rounded."""
     return apply(FUNCTIONS["tanpi"], (x,), out, where, dtype)
 
 
 def asin(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """The inverse sine, in radians, correctly rounded."""
     return apply(FUNCTIONS["asin"], (x,), out, where, dtype)
 
 
 def acos(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """The inverse cosine, in radians, correctly rounded."""
     return apply(FUNCTIONS["acos"], (x,), out, where, dtype)
 
 
 def atan(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """The inverse tangent, in radians, correctly rounded."""
     return apply(FUNCTIONS["atan"], (x,), out, where, dtype)
@@ -527,24 +397,14 @@ def pow(
 
 
 def rsqrt(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """1/√x, correctly rounded."""
     return apply(FUNCTIONS["rsqrt"], (x,), out, where, dtype)
 
 
 def cbrt(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """The cube root, correctly rounded."""
     return apply(FUNCTIONS["cbrt"], (x,), out, where, dtype)
@@ -564,48 +424,28 @@ def hypot(
 
 
 def erf(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """The error function, correctly rounded."""
     return apply(FUNCTIONS["erf"], (x,), out, where, dtype)
 
 
 def erfc(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """1 − erf(x), correctly rounded."""
     return apply(FUNCTIONS["erfc"], (x,), out, where, dtype)
 
 
 def lgamma(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """log|Γ(x)|, correctly rounded."""
     return apply(FUNCTIONS["lgamma"], (x,), out, where, dtype)
 
 
 def tgamma(
-    x: Array,
-    /,
-    out: Array | None = None,
-    *,
-    where: Array = True,
-    dtype: DTypeLike | None = None,
+    x: Array, /, out: Array | None = None, *, where: Array = True, dtype: DTypeLike | None = None
 ) -> Any:
     """The gamma function, Γ(x), correctly rounded."""
     return apply(FUNCTIONS["tgamma"], (x,), out, where, dtype)

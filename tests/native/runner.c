@@ -1,5 +1,6 @@
 /* Serves calls to the library over standard input and output, so that tests/test_ports.py can reach
-   a build for another CPU. A request is six integers and then its inputs; the reply is the result. */
+   a build for another CPU. A request is six integers and then its inputs; the reply is the result.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -17,7 +17,10 @@ static struct {
 static int stand_in_format;
 
 static inline void atomicAdd(unsigned long long *at, unsigned long long x) { *at += x; }
-static inline void atomicMax(unsigned long long *at, unsigned long long x) { *at = x > *at ? x : *at; }
+static inline void atomicMax(unsigned long long *at, unsigned long long x)
+{
+    *at = x > *at ? x : *at;
+}
 static inline void atomicMax(int *at, int x) { *at = x > *at ? x : *at; }
 static inline void atomicOr(int *at, int x) { *at |= x; }
 
@@ -47,7 +50,7 @@ template <typename... P> static bool run(void (*kernel)(P...), const launch &l)
     return run(kernel, l, std::index_sequence_for<P...>());
 }
 
-#define LAUNCHER(kernel) \
+#define LAUNCHER(kernel)                                                                           \
     extern "C" bool launch_##kernel(const launch *l) { return run(kernel, *l); }
 
 #endif
