@@ -240,3 +240,9 @@ def test_arrays_on_a_gpu_are_refused(monkeypatch):
     ):
         with pytest.raises(NotImplementedError, match=f"{call.__name__} does not run on a GPU"):
             call(*arguments)
+
+
+def test_any_byte_but_zero_is_a_true_index():
+    i = np.tile(np.array([2, 0, 255, 1], np.uint8), 50).view(bool)
+    assert sb.bincount(i[:4], [1.0, 2, 4, 8]).tolist() == [2, 13]
+    assert sb.bincount(i, np.tile([1, 2, 2.0**-40, 8], 50)).tolist() == [100, 450 + 50 * 2.0**-40]

@@ -12,6 +12,7 @@ from hypothesis.extra import numpy as st_numpy
 import samebits as sb
 import strategies
 from conformance.formats import FLOAT32, FLOAT64, FORMATS, widen
+from conformance.oracle import statistics
 from conformance.reduction_vectors import ORACLES, PAIRED
 from samebits._conformance.runner import OPERATIONS
 from support import LAYOUTS, assert_bits, each_isa, terms_of
@@ -171,3 +172,23 @@ def test_matrix_norms():
     x = np.array([[1.0, 2.0], [2.0, 4.0]])
     assert sb.norm(x) == sb.norm(x, "fro") == sb.norm(x[None], axis=(2, 1))[0] == 5
     assert sb.norm(x, 1, axis=0).tolist() == [3, 6]
+
+
+@pytest.mark.parametrize("name", ["sum", "dot"])
+def test_a_loss_far_below_a_tie_is_not_overlooked(name):
+    """The first tier's bound is finer here than the 256 bits in which its sum is tested."""
+    x = np.zeros(8192)
+    x[:2] = 1, 2.0**-53
+    x[2048:2052] = 2.0**-300, 2.0**-400, -(2.0**-300), -(2.0**-400)
+    x[4096:4192:16] = np.ldexp([1, -1, 1, 1, -1, -1], [-300, -300, -350, -420, -350, -430])
+    if name == "dot":
+        x[:2] *= 2.0**1001
+        x[2048:4096] = 0
+    check(name, x, np.ones_like(x), FLOAT64, FLOAT64)
+    assert_bits(sb.mean(x), statistics.mean(x.tolist(), FLOAT64), FLOAT64)
+
+
+def test_ranks_at_both_extremes():
+    assert sb.sum(np.array(2.0), axis=0) == sb.max(2.0, axis=-1) == 2
+    assert sb.sum(np.ones((1,) * 40), where=np.ones(1, bool)) == 1
+    assert sb.add(np.ones((1,) * 40), np.ones(3)).shape == (*(1,) * 39, 3)

@@ -18,6 +18,9 @@
 
 enum { MOST_THREADS = 1024, DECIMAL = 10, NANOSECONDS = 1000000000, QUESTIONS_PER_SECOND = 10 };
 
+/* Tasks keep their buffers on the stack, and some systems' default is too small for them. */
+enum { HELPER_STACK_BYTES = 1 << 21 };
+
 static atomic_int chosen_threads;
 
 static int usable_cpus(void)
@@ -146,9 +149,13 @@ void sb_run_chunks(sb_task *task, void *context, sb_i64 count, sb_i64 chunk)
 
     /* If the system refuses a thread, the others do its share. */
     pthread_t helpers[MOST_THREADS];
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, HELPER_STACK_BYTES);
     int started = 0;
-    while (started < wanted && pthread_create(&helpers[started], NULL, help, &j) == 0)
+    while (started < wanted && pthread_create(&helpers[started], &attributes, help, &j) == 0)
         started++;
+    pthread_attr_destroy(&attributes);
     work(&j);
     while (started)
         pthread_join(helpers[--started], NULL);

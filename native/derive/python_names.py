@@ -57,6 +57,11 @@ def _parameters(arguments: tuple[str, ...]) -> str:
     return ", ".join(parameters) if len(arguments) == 1 else ",\n    ".join(parameters) + ","
 
 
+def _natural_order(name: str) -> str:
+    """log2 before log10, as the linter has them."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(2), name)
+
+
 def text() -> str:
     entries = re.findall(r"X\((\w+), (\d)\) +/\* (.+?) \*/", LIST.read_text(encoding="utf-8"))
     names = [name for name, _, _ in entries]
@@ -74,5 +79,7 @@ def text() -> str:
         )
     if aliases:
         definitions += "\n\n" + "".join(f"{alias} = {name}\n" for alias, name in aliases.items())
-    exported = "".join(f'    "{name}",\n' for name in sorted([*names, *aliases]))
+    exported = "".join(
+        f'    "{name}",\n' for name in sorted([*names, *aliases], key=_natural_order)
+    )
     return f"{OPENING}\n__all__ = [\n{exported}]\n\nFUNCTIONS = {{\n{table}}}\n{definitions}"

@@ -79,6 +79,8 @@ def bincount(
     index, terms = _index_array(i, "bincount"), CPU.view(operands.inputs["weights"])
     if index.ndim != 1:
         raise ValueError(f"i must have one axis, but has shape {index.shape}")
+    if index.dtype.kind == "b":
+        index = index.view(np.uint8) != 0  # any byte but zero is true
     if terms.shape != index.shape:
         raise ValueError(f"weights has shape {terms.shape}, but i has shape {index.shape}")
     try:

@@ -96,8 +96,8 @@ def call(function: str, work: int, *arguments: object) -> Any:
     ffi, lib = core()
     if work < _LONG_WORK or threading.current_thread() is not threading.main_thread():
         return getattr(lib, function)(*arguments)
-    lib.sb_private_watch(_signal_check())
     try:
+        lib.sb_private_watch(_signal_check())
         return getattr(lib, function)(*arguments)
     finally:
         lib.sb_private_watch(ffi.NULL)

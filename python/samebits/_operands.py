@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping
+from itertools import zip_longest
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -66,11 +67,12 @@ def broadcast_shape(shapes: Mapping[str, Shape]) -> Shape:
     distinct = set(shapes.values())
     if len(distinct) == 1:
         return distinct.pop()
-    try:
-        return np.broadcast_shapes(*distinct)
-    except ValueError:
+    # Not np.broadcast_shapes, which takes only half as many axes as an array can have.
+    axes = [set(lengths) - {1} for lengths in zip_longest(*map(reversed, distinct), fillvalue=1)]
+    if any(len(lengths) > 1 for lengths in axes):
         listed = ", ".join(f"{argument} {shape}" for argument, shape in shapes.items())
-        raise ValueError(f"these shapes do not broadcast together: {listed}") from None
+        raise ValueError(f"these shapes do not broadcast together: {listed}")
+    return tuple(max(lengths, default=1) for lengths in reversed(axes))
 
 
 class Operands:

@@ -23,7 +23,7 @@ def choose_method(methods: dict[str, Reduction], method: object) -> Reduction:
 
 
 def reduced_axes(axis: Axis, rank: int) -> list[int]:
-    if axis is None:
+    if axis is None or (not rank and isinstance(axis, int) and axis in (0, -1)):
         return list(range(rank))
     try:
         return sorted(normalize_axis_tuple(axis, rank))

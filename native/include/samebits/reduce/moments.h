@@ -162,6 +162,7 @@ SB_OUTLINE bool sb_decide_quotient(sb_wide a, sb_wide error, sb_wide divisor, bo
         *result = sb_round_quotient(a, divisor, root, format);
         return true;
     }
+    error = sb_doubt(a, error);
     *result = sb_round_quotient(sb_wide_add(a, error), divisor, root, format);
     double other_end = sb_round_quotient(sb_wide_subtract(a, error), divisor, root, format);
     return sb_wide_is_smaller(error, a) && sb_double_bits(*result) == sb_double_bits(other_end);

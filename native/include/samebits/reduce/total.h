@@ -125,6 +125,13 @@ SB_INLINE sb_wide sb_total_error(const sb_total *total)
                          total->error_level + SB_LOWEST_EXPONENT);
 }
 
+/* How far the truth may be from `value`, which was rounded to odd from within `error` of it. */
+SB_INLINE sb_wide sb_doubt(sb_wide value, sb_wide error)
+{
+    value.negative = false;
+    return sb_wide_add(error, sb_wide_scale(value, 2 - SB_WIDE_BITS));
+}
+
 SB_INLINE double sb_round_sum(sb_wide sum, sb_reduction reduction, sb_format format)
 {
     return sb_wide_round(reduction == SB_NORM_2 ? sb_wide_short_sqrt(sum) : sum, format);
@@ -148,7 +155,7 @@ SB_OUTLINE bool sb_total_round(const sb_total *total, sb_reduction reduction, sb
         *result = sb_round_sum(sum, reduction, format);
         return true;
     }
-    sb_wide error = sb_total_error(total);
+    sb_wide error = sb_doubt(sum, sb_total_error(total));
     *result = sb_round_sum(sb_wide_add(sum, error), reduction, format);
     double other_end = sb_round_sum(sb_wide_subtract(sum, error), reduction, format);
     return sb_double_bits(*result) == sb_double_bits(other_end);
