@@ -59,6 +59,8 @@ SB_INLINE void sb_fraction_multiply(sb_u64 *product, const sb_u64 *a, const sb_u
         product[i] = whole[words + i];
 }
 
+/* NOLINTBEGIN(clang-analyzer-security.ArrayBound): it cannot see that `words` is positive */
+
 /* e^−r, by Horner's rule on N!·Σ(−r)ⁿ/n!, whose coefficients are integers of one word. The factor
    that takes N! out again is a little low, so the result is below 1 even if r is 0. */
 SB_INLINE void sb_fraction_exp(sb_u64 *power, const sb_u64 *r, int words)
@@ -102,6 +104,8 @@ SB_INLINE void sb_long_sum_add_in(sb_long_sum *sum, sb_wide x, sb_wide shift, in
     power[words] = 0;
     sb_words_add(sum->words, sum->words, power, false, words + 1);
 }
+
+/* NOLINTEND(clang-analyzer-security.ArrayBound) */
 
 /* x is finite or −∞. The first pass nearly always decides, so it has code of its own. */
 SB_OUTLINE void sb_long_sum_add(sb_long_sum *sum, double x, const sb_long_pass *pass)
