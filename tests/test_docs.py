@@ -5,6 +5,7 @@ import doctest
 import pytest
 
 import probe
+import samebits as sb
 
 PAGES = [probe.ROOT / "README.md", *sorted((probe.ROOT / "docs").glob("*.md"))]
 
@@ -13,6 +14,6 @@ PAGES = [probe.ROOT / "README.md", *sorted((probe.ROOT / "docs").glob("*.md"))]
     "page", [p for p in PAGES if ">>> " in p.read_text(encoding="utf-8")], ids=lambda p: p.name
 )
 def test_examples(page):
-    results = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
+    results = doctest.testfile(str(page), module_relative=False, encoding="utf-8", globs={"sb": sb})
     assert results.attempted
     assert not results.failed

@@ -55,4 +55,5 @@ def test_the_oracle_rounds_as_fractions_do(name, format):
             if ordinary
             else float(value)
         )
-    assert_bits(format.array(functions.rounded(name, format, *arguments)), expected, format)
+    obtained = format.encode(functions.rounded(name, format, *arguments))
+    assert_bits(obtained.view(format.dtype), expected, format)

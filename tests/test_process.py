@@ -51,13 +51,15 @@ def test_fork_while_threads_are_at_work():
                 sb.sum(x)
         sb.sum(x)
         threading.Thread(target=spin, daemon=True).start()
-        for _ in range(10):
+        for _ in range(200):
             child = os.fork()
             if not child:
                 os._exit(int(sb.sum(sb.sqrt(x)) != len(x)))
             print(os.waitpid(child, 0)[1], flush=True)
         os._exit(0)"""
-    assert run_python(code).stdout.split() == ["0"] * 10
+    # Without its per-thread cache, glibc notices a double free.
+    result = run_python(code, GLIBC_TUNABLES="glibc.malloc.tcache_count=0")
+    assert result.stdout.split() == ["0"] * 200, result.stderr
 
 
 @pytest.mark.parametrize(

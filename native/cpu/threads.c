@@ -64,7 +64,22 @@ typedef struct {
 } watch;
 
 static _Thread_local watch own_watch;
-static _Thread_local watch *caller_watch; /* on a helper thread */
+
+/* A helper finds its caller's watch under a key, and must touch no thread-local variable. glibc
+   allocates those for a library that is loaded late, and frees them as it reuses the stack; a child
+   that is forked just then frees them again, and aborts. */
+static pthread_key_t helper_key;
+static atomic_bool has_helper_key;
+
+static void make_helper_key(void) { has_helper_key = pthread_key_create(&helper_key, NULL) == 0; }
+static watch *helped_watch(void) { return has_helper_key ? pthread_getspecific(helper_key) : NULL; }
+
+/* The barrier keeps a compiler from making this call ahead of need. */
+__attribute__((noinline)) static watch *this_threads_watch(void)
+{
+    __asm__ volatile("");
+    return &own_watch;
+}
 
 static sb_i64 nanoseconds(void)
 {
@@ -80,10 +95,8 @@ void sb_private_watch(int (*should_stop)(void))
     own_watch.stopped = false;
 }
 
-bool sb_is_stopped(void)
+__attribute__((noinline)) static bool ask_caller(void)
 {
-    if (caller_watch)
-        return caller_watch->stopped;
     int (*should_stop)(void) = own_watch.should_stop;
     if (should_stop && !own_watch.stopped && nanoseconds() >= own_watch.next_question) {
         /* A signal handler may change the mode, or make a call of its own. */
@@ -94,6 +107,12 @@ bool sb_is_stopped(void)
         own_watch.stopped = stop;
     }
     return own_watch.stopped;
+}
+
+bool sb_is_stopped(void)
+{
+    watch *helped = helped_watch();
+    return helped ? helped->stopped : ask_caller();
 }
 
 typedef struct {
@@ -124,8 +143,8 @@ static void work(job *j)
 static void *help(void *argument)
 {
     job *j = argument;
-    caller_watch = j->watch;
-    work(j);
+    if (pthread_setspecific(helper_key, j->watch) == 0)
+        work(j);
     return NULL;
 }
 
@@ -138,7 +157,10 @@ void sb_run_chunks(sb_task *task, void *context, sb_i64 count, sb_i64 chunk)
     }
 
     int saved_errno = errno;
-    job j = {caller_watch ? caller_watch : &own_watch,
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_helper_key);
+    watch *helped = helped_watch();
+    job j = {helped ? helped : this_threads_watch(),
              task,
              context,
              count,
@@ -153,7 +175,8 @@ void sb_run_chunks(sb_task *task, void *context, sb_i64 count, sb_i64 chunk)
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, HELPER_STACK_BYTES);
     int started = 0;
-    while (started < wanted && pthread_create(&helpers[started], &attributes, help, &j) == 0)
+    while (has_helper_key && started < wanted &&
+           pthread_create(&helpers[started], &attributes, help, &j) == 0)
         started++;
     pthread_attr_destroy(&attributes);
     work(&j);
