@@ -14,6 +14,11 @@ SB_INLINE sb_vf64 sb_sqrt(sb_vf64 x) { return _mm512_sqrt_pd(x); }
 SB_INLINE sb_vf64 sb_max(sb_vf64 a, sb_vf64 b) { return _mm512_max_pd(a, b); }
 SB_INLINE sb_vf64 sb_min(sb_vf64 a, sb_vf64 b) { return _mm512_min_pd(a, b); }
 
+/* The last argument asks for the larger or the smaller magnitude, with the sign cleared. */
+#define SB_HAS_SIZE_STEPS
+SB_INLINE sb_vf64 sb_larger_size(sb_vf64 a, sb_vf64 b) { return _mm512_range_pd(a, b, 0xb); }
+SB_INLINE sb_vf64 sb_smaller_size(sb_vf64 a, sb_vf64 b) { return _mm512_range_pd(a, b, 0xa); }
+
 SB_INLINE sb_mask sb_less(sb_vf64 a, sb_vf64 b) { return _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ); }
 SB_INLINE sb_mask sb_equal(sb_vf64 a, sb_vf64 b) { return _mm512_cmp_pd_mask(a, b, _CMP_EQ_OQ); }
 SB_INLINE sb_mask sb_not(sb_mask a) { return (sb_mask)~a; }

@@ -42,6 +42,12 @@ SB_INLINE sb_vu64 sb_splat_bits(sb_u64 bits) { return sb_bits(sb_splat(0)) + bit
 SB_INLINE sb_vf64 sb_abs(sb_vf64 x) { return sb_from_bits(sb_bits(x) & ~SB_SIGN_BIT); }
 SB_INLINE sb_mask sb_nan_lanes(sb_vf64 x) { return sb_not(sb_equal(x, x)); }
 
+/* Of |a| and |b|. If one is NaN, the result may be either. */
+#ifndef SB_HAS_SIZE_STEPS
+SB_INLINE sb_vf64 sb_larger_size(sb_vf64 a, sb_vf64 b) { return sb_max(sb_abs(a), sb_abs(b)); }
+SB_INLINE sb_vf64 sb_smaller_size(sb_vf64 a, sb_vf64 b) { return sb_min(sb_abs(a), sb_abs(b)); }
+#endif
+
 /* Negates the lanes in which `signs` has its top bit set. */
 SB_INLINE sb_vf64 sb_flip_sign(sb_vf64 x, sb_vu64 signs)
 {

@@ -131,12 +131,12 @@ SB_INLINE void sb_add_high(sb_columns *columns, sb_vf64 x)
    nothing added, unless their sizes are close enough for that to be exact. */
 SB_INLINE bool sb_add_close_rows(sb_columns *columns, const sb_vf64 *x, sb_format format)
 {
-    sb_vf64 largest = sb_splat(0);
-    sb_vf64 smallest = sb_splat(SB_INFINITY);
+    sb_vf64 largest = x[0];
+    sb_vf64 smallest = x[0];
     SB_UNROLL
-    for (int row = 0; row < SB_TILE_ROWS; row++) {
-        largest = sb_max(sb_abs(x[row]), largest);
-        smallest = sb_min(sb_from_bits(sb_bits(sb_abs(x[row])) - 1), smallest);
+    for (int row = 1; row < SB_TILE_ROWS; row++) {
+        largest = sb_larger_size(x[row], largest);
+        smallest = sb_smaller_size(x[row], smallest);
     }
 
     /* In units of `largest`, the sum is at most 8; with the offset, 40; and the losses from that,
@@ -145,14 +145,21 @@ SB_INLINE bool sb_add_close_rows(sb_columns *columns, const sb_vf64 *x, sb_forma
     double added =
         (double)SB_TILE_ROWS * (format == SB_FLOAT64 ? 2 * offset_factor * SB_ROUNDOFF : 1);
     double least_ratio = added * SB_ROUNDOFF * sb_power_of_two(sb_precision(format));
-    if (SB_RARELY(sb_any(sb_not(sb_less(largest * least_ratio, smallest)))))
-        return false;
+    if (SB_RARELY(sb_any(sb_not(sb_less(largest * least_ratio, smallest))))) {
+        /* Zeros do no harm. One less than their bits is a NaN, which sb_min passes over. */
+        smallest = sb_splat(SB_INFINITY);
+        SB_UNROLL
+        for (int row = 0; row < SB_TILE_ROWS; row++)
+            smallest = sb_min(sb_from_bits(sb_bits(sb_abs(x[row])) - 1), smallest);
+        if (sb_any(sb_not(sb_less(largest * least_ratio, smallest))))
+            return false;
+    }
 
     if (format != SB_FLOAT64) {
-        sb_vf64 sum = x[0];
+        sb_vf64 sum = x[0] + x[1];
         SB_UNROLL
-        for (int row = 1; row < SB_TILE_ROWS; row++)
-            sum = sum + x[row];
+        for (int row = 2; row < SB_TILE_ROWS; row += 2)
+            sum = sum + (x[row] + x[row + 1]);
         sb_pair high = sb_two_sum(columns->sum.hi, sum);
         columns->sum.hi = high.hi;
         if (SB_RARELY(sb_any(sb_not(sb_zero_lanes(high.lo)))))
