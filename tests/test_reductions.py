@@ -192,3 +192,13 @@ def test_ranks_at_both_extremes():
     assert sb.sum(np.array(2.0), axis=0) == sb.max(2.0, axis=-1) == 2
     assert sb.sum(np.ones((1,) * 40), where=np.ones(1, bool)) == 1
     assert sb.add(np.ones((1,) * 40), np.ones(3)).shape == (*(1,) * 39, 3)
+
+
+@pytest.mark.parametrize("name", ["sum", "fixed-sum"])
+@pytest.mark.parametrize("shape", [(2, 2), (3, 700), (41, 19), (700, 3)])
+def test_sums_along_a_plain_matrix(name, shape, format, isa):
+    rng = np.random.default_rng(0)
+    x = format.near(np.where(rng.random(shape) < 0.05, 0, rng.normal(size=shape)))
+    for axis in range(-2, 2):
+        expected = [ORACLES[name](line, format) for line in np.moveaxis(x, axis, -1).tolist()]
+        assert_bits(OPERATIONS[name](format.array(x), axis=axis), expected, format)

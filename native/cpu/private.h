@@ -17,6 +17,8 @@ SB_API void sb_private_map_flat(int function, int format, long long count, void 
                                 const void *y, const void *z);
 SB_API void sb_private_reduce_flat(int reduction, int format, long long count, void *out,
                                    const void *x, const void *y);
+SB_API void sb_private_reduce_matrix(int reduction, int format, long long rows, long long columns,
+                                     int axis, void *out, const void *x);
 
 /* The instruction sets that this CPU has, best first, and then null. */
 SB_API const char *sb_private_available_isa(int index);

@@ -153,6 +153,17 @@ def reduce_flat(reduction: Reduction, x: Any, y: Any = None) -> Any:
     return out[0]
 
 
+def reduce_matrix(reduction: Reduction, x: Any, axis: int) -> Any:
+    """The same for a reduction along one axis of a matrix."""
+    format = flat_format((x,))
+    if format is None or x.ndim != 2 or min(x.shape) < 2 or not -2 <= axis < 2:
+        return None
+    out = np.empty(x.shape[1 - axis % 2], x.dtype)
+    pointers = map(core()[0].from_buffer, (out, x))
+    call("sb_private_reduce_matrix", x.size, reduction, format, *x.shape, axis % 2, *pointers)
+    return out
+
+
 class Cpu(Device):
     name = "cpu"
     xp = np

@@ -37,8 +37,12 @@ def sum(
 ) -> Any:
     """The true sum, rounded once; or with method="fixed", the sum by the published tree."""
     reduction = choose_method(_SUMS, method)
-    if axis is dtype is out is None and where is True and not keepdims:
-        result = _cpu.reduce_flat(reduction, x)
+    if dtype is out is None and where is True and not keepdims:
+        result = None
+        if axis is None:
+            result = _cpu.reduce_flat(reduction, x)
+        elif isinstance(axis, int):
+            result = _cpu.reduce_matrix(reduction, x, axis)
         if result is not None:
             return result
     operands = Operands({"x": x}, out, where, dtype)
