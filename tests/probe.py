@@ -37,7 +37,7 @@ STRICT = ["-std=c11", "-ffp-contract=off", "-fno-tree-vectorize", "-fno-math-err
 MOST_LANES = 8
 
 # What an accurate path must reach. An exact one is judged by its results alone.
-ACCURATE_BITS = {Evidence.WIDE: 240, Evidence.WORST_CASES: 160, Evidence.EXACT: 0}
+ACCURATE_BITS = {Evidence.WIDE: 240, Evidence.WORST_CASES: 200, Evidence.EXACT: 0}
 REFERENCE = gmpy2.context(precision=320)
 
 
