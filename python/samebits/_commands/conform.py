@@ -4,8 +4,8 @@ import argparse
 import json
 import sys
 
-from .._conformance.report import conform
 from .._conformance.runner import Run
+from .._conformance.verdict import conform
 from .._resources import installed
 from . import Status, gpu_number, output_path, write_output
 

@@ -1,70 +1,81 @@
-"""Runs the suite under every configuration of a device, and gives the verdict."""
+"""Reads a report that `samebits conform --json` wrote."""
 
-import dataclasses
-import functools
-import hashlib
-from collections.abc import Callable, Iterator
+import json
+import os
 from pathlib import Path
+from types import NoneType
 from typing import Any
 
-from .. import _config, _cpu, _cuda
-from . import runner, vectors
-
+FORMAT = "samebits-conformance-report"
 VERSION = 1
-_THREAD_COUNTS = (2, 7)
+
+_HEAD_BYTES = 256
+_PICKLE_MARK = b"\x80"
+_MOST_BYTES = 1 << 28  # several times a report in which every case fails
+
+# What every report of this version has. Later releases add keys, which a reader may find absent.
+_Keys = dict[str, type | tuple[type, ...]]
+_OPTIONAL_TEXT = (str, NoneType)
+_REPORT: _Keys = {
+    **dict.fromkeys(("verdict", "level", "device"), str),
+    **dict.fromkeys(("reason", "suite", "digest"), _OPTIONAL_TEXT),
+    "environment": dict,
+    "runs": list,
+}
+_RUN: _Keys = {"configuration": str, "digest": str, "results": int, "failures": list}
+_FAILURE: _Keys = dict.fromkeys(("place", "operation", "inputs", "expected", "obtained"), str)
+_VERDICTS = ("pass", "mismatch", "not-run")
 
 
-def _cpu_runs(cases: list[vectors.Case], facts: dict[str, str]) -> Iterator[runner.Run]:
-    facts |= _config.cpu_facts()
-    isas = _cpu.available_isas()
-    compute = functools.partial(runner.obtain, device=_cpu.CPU)
-    for isa, threads in [(isa, 1) for isa in isas] + [(isas[0], n) for n in _THREAD_COUNTS]:
-        name = f"{isa}, {threads} thread{'s' * (threads > 1)}"
-        with _cpu.configured(isa, threads):
-            run = runner.run(name, cases, compute)
-        yield run
-
-
-def _gpu_runs(
-    cases: list[vectors.Case], facts: dict[str, str], number: int
-) -> Iterator[runner.Run]:
-    gpu = _cuda.open_device(number)
-    facts |= gpu.facts()
-    yield runner.run(gpu.name, cases, functools.partial(runner.obtain, device=gpu))
-
-
-def _joint_digest(runs: list[runner.Run]) -> str:
-    """Runs that disagree must not show the digest of one that is right."""
-    digests = sorted({run.digest for run in runs})
-    return (
-        digests[0] if len(digests) == 1 else hashlib.sha256("".join(digests).encode()).hexdigest()
-    )
-
-
-def conform(
-    folder: Path, gpu: int | None, level: str, on_run: Callable[[runner.Run], None]
-) -> dict[str, Any]:
-    facts = _config.software_facts()
-    report: dict[str, Any] = {
-        "format": "samebits-conformance-report",
-        "version": VERSION,
-        "verdict": "not-run",
-        "reason": None,
-        "suite": None,
-        "level": level,
-        "device": "cpu" if gpu is None else f"cuda:{gpu}",
-        "digest": None,
-        "environment": facts,
-    }
-    runs: list[runner.Run] = []
+def _parse(path: Path) -> Any:
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES)
+        if not head:
+            raise ValueError("it is empty")
+        if head.startswith(_PICKLE_MARK):
+            raise ValueError("it is a pickle, which samebits never loads")
+        if head.decode(json.detect_encoding(head), "replace").lstrip()[:1] not in ("{", ""):
+            raise ValueError("it is not a conformance report")
+        if os.fstat(file.fileno()).st_size > _MOST_BYTES:
+            raise ValueError("it is too large to be a conformance report")
+        content = head + file.read(_MOST_BYTES)
     try:
-        report["suite"], cases = vectors.load(folder)
-        for run in _cpu_runs(cases, facts) if gpu is None else _gpu_runs(cases, facts, gpu):
-            runs.append(run)
-            on_run(run)
-        report["verdict"], report["digest"] = "pass", _joint_digest(runs)
-    except (vectors.SuiteError, RuntimeError, ImportError, MemoryError) as error:
-        report["reason"] = str(error)
-    if any(run.failures for run in runs):
-        report["verdict"] = "mismatch"
-    return report | {"runs": [dataclasses.asdict(run) for run in runs]}
+        return json.loads(content)
+    except (ValueError, RecursionError) as error:
+        raise ValueError(f"its JSON is truncated or damaged ({error})") from None
+
+
+def _require_keys(part: Any, keys: _Keys, name: str) -> None:
+    for key, kind in keys.items():
+        if not isinstance(part, dict) or key not in part or not isinstance(part[key], kind):
+            raise ValueError(f"it is damaged: {name} has no valid {key!r}")
+
+
+def _validate(report: Any) -> None:
+    if not isinstance(report, dict) or report.get("format") != FORMAT:
+        raise ValueError("it is not a conformance report")
+    version = report.get("version")
+    if type(version) is not int or version < 1:
+        raise ValueError("it is damaged: the report has no valid 'version'")
+    if version > VERSION:
+        raise ValueError(f"it has version {version}, which needs a newer samebits")
+    _require_keys(report, _REPORT, "the report")
+    if report["verdict"] not in _VERDICTS:
+        raise ValueError("it is damaged: the report has no valid 'verdict'")
+    for run in report["runs"]:
+        _require_keys(run, _RUN, "a run")
+        for failure in run["failures"]:
+            _require_keys(failure, _FAILURE, "a failure")
+
+
+def read_report(path: str | os.PathLike[str]) -> dict[str, Any]:
+    """Takes UTF-8 or UTF-16, with or without a BOM. Raises ValueError, with one line that names the
+    file and the cause, for whatever is not a whole report of a version that this release knows."""
+    try:
+        report: dict[str, Any] = _parse(Path(path))
+        _validate(report)
+    except OSError as error:
+        raise ValueError(f"cannot read {path}: {error.strerror}") from None
+    except ValueError as error:
+        raise ValueError(f"cannot use {path}: {error}") from None
+    return report
