@@ -1,5 +1,3 @@
-find_package(Threads REQUIRED)
-
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes)
 if(SAMEBITS_WERROR)
   add_compile_options(-Werror)
@@ -10,9 +8,18 @@ file(GLOB loops CONFIGURE_DEPENDS cpu/isa/*.c)
 
 add_library(samebits ${drivers})
 target_include_directories(samebits PUBLIC include)
-target_link_libraries(samebits PRIVATE Threads::Threads m)
+target_link_libraries(samebits PRIVATE m)
 set_source_files_properties(cpu/dispatch.c PROPERTIES COMPILE_DEFINITIONS
   "SB_COMPILER=\"${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}\"")
+
+if(CMAKE_SYSTEM_NAME STREQUAL "WASI")
+  target_include_directories(samebits PRIVATE cpu/no_threads)
+  # Buffers are on the stack, which is only 64 KiB by default. Put first, it traps if it overflows.
+  target_link_options(samebits INTERFACE "LINKER:-z,stack-size=2097152,--stack-first")
+else()
+  find_package(Threads REQUIRED)
+  target_link_libraries(samebits PRIVATE Threads::Threads)
+endif()
 
 # Compiles the array loops for one instruction set. The other arguments are its compiler options.
 function(add_isa isa)

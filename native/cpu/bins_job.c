@@ -25,9 +25,10 @@ SB_INLINE void append_index_as(size_t size, const sb_bin_index *index, const sb_
 {
     sb_u64 length = (sb_u64)index->length;
     sb_u64 sign = index->has_negatives ? 1ULL << (8 * size - 1) : 0;
+    size_t low_end = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? sizeof(sb_u64) - size : 0;
     for (int i = 0; i < count; i++) {
         sb_u64 item = 0;
-        memcpy(&item, items->bytes + (size_t)i * size, size);
+        memcpy((char *)&item + low_end, items->bytes + (size_t)i * size, size);
         sb_u64 negative = (item & sign) != 0;
         bins[i] = bins[i] * length + item + (-negative & (length - 2 * sign));
     }
