@@ -8,6 +8,7 @@ from ._config import get_num_threads, set_num_threads, show_config
 from ._cumsum import cumsum
 from ._elementwise import astype
 from ._functions import *  # noqa: F403 - the generated list
+from ._linking import get_cmake_dir, get_include, get_library_dir, get_nvrtc_options
 from ._matmul import dot, matmul
 from ._reductions import norm, sum, vecdot
 from ._softmax import log_softmax, logsumexp, softmax
@@ -23,7 +24,11 @@ __all__ = [
     "cumsum",
     "dot",
     "fingerprint",
+    "get_cmake_dir",
+    "get_include",
+    "get_library_dir",
     "get_num_threads",
+    "get_nvrtc_options",
     "log_softmax",
     "logsumexp",
     "matmul",
