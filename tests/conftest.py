@@ -1,11 +1,14 @@
+import functools
 import os
+import shutil
+import sys
 
 import hypothesis
 import pytest
 
 import samebits as sb
 from conformance.formats import FORMATS
-from samebits import _cpu
+from samebits import _cpu, _cuda, _kernel_cache
 
 hypothesis.settings.register_profile(
     "seeded",
@@ -26,6 +29,42 @@ def isa(request):
 @pytest.fixture(params=FORMATS, ids=str)
 def format(request):
     return request.param
+
+
+@pytest.fixture
+def fake(monkeypatch):
+    """The stand-in, in CuPy's place."""
+    from stand_in import build, cupy
+
+    if not shutil.which(build.CXX):
+        pytest.skip(f"{build.CXX} is not installed")
+    pytest.importorskip("cuda.bindings.nvrtc")
+    monkeypatch.setitem(sys.modules, "cupy", cupy)
+    monkeypatch.delitem(sys.modules, "cupyx", raising=False)  # it would load from the stand-in
+    monkeypatch.setattr(_kernel_cache, "binary", cupy.host_binary)
+    monkeypatch.setattr(_cuda, "_gpu", functools.cache(_cuda.Gpu))
+    return cupy
+
+
+@pytest.fixture(params=["stand-in", pytest.param("device", marks=pytest.mark.gpu)])
+def cupy(request):
+    if request.param == "stand-in":
+        return request.getfixturevalue("fake")
+    try:
+        return _cuda.open_device(0).xp
+    except _cuda.UnavailableError as error:
+        pytest.skip(f"no GPU: {type(error.__cause__).__name__}")
+
+
+@pytest.fixture
+def gpu(cupy):
+    return _cuda.open_device(0)
+
+
+@pytest.fixture(params=_cuda._launch_shapes(multiprocessors=1))
+def launch_shape(request, gpu):
+    with gpu.launched_as(request.param):
+        yield request.param
 
 
 @pytest.hookimpl(wrapper=True)

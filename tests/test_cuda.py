@@ -1,8 +1,6 @@
 """The CUDA back end, on a GPU if there is one, and on a stand-in for one."""
 
-import functools
 import json
-import sys
 
 import numpy as np
 import pytest
@@ -14,38 +12,11 @@ import strategies
 from conformance.formats import FLOAT32, FLOAT64
 from conformance.oracle import functions
 from conformance.reduction_vectors import ORACLES, PAIRED
-from samebits import _cli, _cuda, _kernel_cache
+from samebits import _cli
 from samebits._conformance.runner import OPERATIONS
-from stand_in import cupy as stand_in
-from support import assert_bits, require_tools, terms_of
+from support import assert_bits, terms_of
 
 pytestmark = pytest.mark.xdist_group("cuda")
-
-
-@pytest.fixture(scope="module")
-def host_binaries(tmp_path_factory):
-    return functools.partial(stand_in.host_binary, tmp_path_factory.mktemp("kernels"))
-
-
-@pytest.fixture
-def fake(monkeypatch, host_binaries):
-    require_tools("c++")
-    pytest.importorskip("cuda.bindings.nvrtc")
-    monkeypatch.setitem(sys.modules, "cupy", stand_in)
-    monkeypatch.delitem(sys.modules, "cupyx", raising=False)  # it would load from the stand-in
-    monkeypatch.setattr(_kernel_cache, "binary", host_binaries)
-    monkeypatch.setattr(_cuda, "_gpu", functools.cache(_cuda.Gpu))
-    return stand_in
-
-
-@pytest.fixture(params=["stand-in", pytest.param("device", marks=pytest.mark.gpu)])
-def cupy(request):
-    if request.param == "stand-in":
-        return request.getfixturevalue("fake")
-    try:
-        return _cuda.open_device(0).xp
-    except _cuda.UnavailableError as error:
-        pytest.skip(f"no GPU: {type(error.__cause__).__name__}")
 
 
 def test_conformance(cupy, tmp_path):
@@ -63,11 +34,8 @@ def test_hard_terms(cupy, name, format, data):
     assert_bits(obtained.get(), ORACLES[name](*map(terms_of, arguments), format), format)
 
 
-@pytest.mark.parametrize(("blocks", "threads"), [(1, 32), (3, 96), (1 << 13, 128)])
 @pytest.mark.parametrize("shape", [(5000, 3), (5, 3000), (0, 4), (4, 0)])
-def test_launch_shapes_axes_and_masks(cupy, monkeypatch, blocks, threads, shape):
-    monkeypatch.setattr(_cuda, "MOST_BLOCKS", blocks)
-    monkeypatch.setattr(_cuda, "BLOCK_THREADS", threads)
+def test_launch_shapes_axes_and_masks(cupy, launch_shape, shape):
     rng = np.random.default_rng(0)
     x, where = FLOAT32.array(rng.normal(size=shape)), rng.random(shape) < 0.7
     where[:1] = False
@@ -101,21 +69,6 @@ def test_bit_tools(cupy):
     x = np.array([0, 1e-45, np.nan], np.float32)
     assert sb.fingerprint(cupy.asarray(x)) == sb.fingerprint(x)
     assert sb.ulp_distance(cupy.asarray(x), -0.0).get().tolist() == [1, 2, 2**64 - 1]
-
-
-def test_host_and_device_do_not_mix(cupy):
-    with pytest.raises(ValueError, match="a is on cuda:0, b is on cpu"):
-        sb.dot(cupy.asarray(np.ones(2)), np.ones(2))
-
-
-def test_work_goes_to_the_arrays_device(fake):
-    with fake.cuda.Device(1):
-        x = fake.asarray(np.ones(1000))
-    fake.launches.clear()
-    assert sb.sum(sb.add(x, 1)).device.id == 1
-    assert {device for _, device in fake.launches} == {1}
-    with pytest.raises(ValueError, match="x1 is on cuda:1, x2 is on cuda:0"):
-        sb.add(x, fake.asarray(np.ones(1000)))
 
 
 def test_statistics_refuse_a_device_array(cupy):

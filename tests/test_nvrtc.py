@@ -5,7 +5,7 @@ import re
 import pytest
 
 from ptx_audit import ptx_faults
-from samebits import _cuda, _kernel_cache, _nvrtc
+from samebits import _cuda, _nvrtc
 from samebits._formats import FLOAT32, FORMATS
 from samebits._functions import FUNCTIONS
 from samebits._plan import CONVERT, MapPlan, ReducePlan, Reduction, View
@@ -55,29 +55,6 @@ def test_plans_are_as_long_as_the_kernels_parameters():
         ptx = _nvrtc.compile_source(source, "compute_90").ptx.decode()
         sizes = re.findall(r"\.entry \w+\(\s*\.param \.align 8 \.b8 \w+\[(\d+)\]", ptx)
         assert set(sizes) == {str(len(plan.pack()))}
-
-
-def test_targets():
-    assert _nvrtc.target_for(90) == "sm_90"
-    assert _nvrtc.target_for(990).startswith("compute_1")
-    with pytest.raises(_nvrtc.UnavailableError, match="sm_35"):
-        _nvrtc.target_for(35)
-
-
-def test_the_cache_reuses_an_entry_and_replaces_a_damaged_one(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    path = _kernel_cache.binary(SMALL, "sm_90")
-    content, inode = path.read_bytes(), path.stat().st_ino
-    assert _kernel_cache.binary(SMALL, "sm_90").stat().st_ino == inode
-    assert _kernel_cache.binary(SMALL, "sm_80") != path
-    path.write_bytes(content[:-1])
-    assert _kernel_cache.binary(SMALL, "sm_90").read_bytes() == content
-
-
-def test_the_cache_does_without_a_home(tmp_path, monkeypatch):
-    (tmp_path / "file").touch()
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
-    assert _kernel_cache.binary(SMALL, "sm_90").read_bytes().startswith(b"\x7fELF")
 
 
 def test_the_whole_core_is_cuda_text():

@@ -2,9 +2,11 @@
 
 import functools
 import importlib
-from contextlib import AbstractContextManager
+import uuid
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,8 +17,8 @@ from ._nvrtc import Source
 from ._nvrtc import UnavailableError as UnavailableError
 from ._plan import CONVERT, Function, MapPlan, ReducePlan
 
-BLOCK_THREADS = 128
-MOST_BLOCKS = 1 << 13  # every kernel strides over what is left
+_MOST_BLOCKS = 2**31 - 1  # CUDA's limit
+_BLOCKS_PER_MULTIPROCESSOR = 8
 
 # Threads share an output only if there are too few outputs to fill the device.
 MANY_OUTPUTS = 1 << 12
@@ -42,10 +44,9 @@ def _cupy() -> ModuleType:
         raise UnavailableError("CuPy is missing: pip install 'samebits[cuda]'") from error
 
 
-def _by_value(plan: MapPlan | ReducePlan) -> np.ndarray[Any, Any]:
+def _by_value(packed: bytes) -> np.ndarray[Any, Any]:
     """CuPy passes a structured array of one item as a struct."""
-    packed = plan.pack()
-    return np.frombuffer(packed, [("words", np.uint64, (len(packed) // 8,))]).copy()
+    return np.frombuffer(packed, [("bytes", np.uint8, (len(packed),))]).copy()
 
 
 def _part_terms(plan: ReducePlan) -> int:
@@ -54,13 +55,34 @@ def _part_terms(plan: ReducePlan) -> int:
     return 1 << (needed - 1).bit_length()
 
 
+class LaunchShape(NamedTuple):
+    block_threads: int
+    most_blocks: int  # every kernel strides over what is left
+    resident_blocks: int
+
+
+def _launch_shapes(multiprocessors: int) -> dict[str, LaunchShape]:
+    """No result may depend on these, so the conformance suite tries them all."""
+    filling = multiprocessors * _BLOCKS_PER_MULTIPROCESSOR
+    return {
+        "default": LaunchShape(256, _MOST_BLOCKS, filling),
+        "one warp": LaunchShape(32, 1, 1),
+        "3 blocks of 64": LaunchShape(64, 3, 5),
+        "7 blocks of 128": LaunchShape(128, 7, 7),
+    }
+
+
 class Gpu(Device):
     def __init__(self, number: int) -> None:
         self.name = f"cuda:{number}"
         self.xp = _cupy()
         self._number = number
         self._target = _nvrtc.target_for(int(self.xp.cuda.Device(number).compute_capability))
+        self._properties = self.xp.cuda.runtime.getDeviceProperties(number)
+        self._shapes = _launch_shapes(self._properties["multiProcessorCount"])
+        self._shape = self._shapes["default"]
         self._modules: dict[Source, Any] = {}
+        self._kernels: dict[tuple[Source, str], Any] = {}
 
     def current(self) -> AbstractContextManager[object]:
         device: AbstractContextManager[object] = self.xp.cuda.Device(self._number)
@@ -73,27 +95,67 @@ class Gpu(Device):
         return np.asarray(array.get())
 
     def facts(self) -> dict[str, str]:
-        runtime = self.xp.cuda.runtime
+        only_ptx = self._target.startswith("compute_")
+        note = " (PTX, which the driver compiles: the GPU is newer than NVRTC)" if only_ptx else ""
         return {
-            "gpu": runtime.getDeviceProperties(self._number)["name"].decode(),
-            "driver": str(runtime.driverGetVersion()),
+            "gpu": self._properties["name"].decode(),
+            "uuid": f"GPU-{uuid.UUID(bytes=self._properties['uuid'][:16].ljust(16, bytes(1)))}",
+            "driver": str(self.xp.cuda.runtime.driverGetVersion()),
             "cupy": self.xp.__version__,
             "compiler": f"NVRTC {_nvrtc.version()}",
-            "target": self._target,
+            "flags": " ".join(_nvrtc.FLAGS),
+            "target": self._target + note,
         }
 
+    @property
+    def block_threads(self) -> int:
+        """A power of two, from 32 to 256."""
+        return self._shape.block_threads
+
+    @property
+    def resident_blocks(self) -> int:
+        """About how many blocks fill the device."""
+        return self._shape.resident_blocks
+
+    def launch_shapes(self) -> list[str]:
+        return list(self._shapes)
+
+    @contextmanager
+    def launched_as(self, name: str) -> Iterator[None]:
+        previous, self._shape = self._shape, self._shapes[name]
+        try:
+            yield
+        finally:
+            self._shape = previous
+
+    def _kernel(self, source: Source, name: str) -> Any:
+        if (source, name) not in self._kernels:
+            if source not in self._modules:
+                path = _kernel_cache.binary(source, self._target)
+                self._modules[source] = self.xp.RawModule(path=str(path))
+            self._kernels[source, name] = self._modules[source].get_function(name)
+        return self._kernels[source, name]
+
+    def launch(
+        self, source: Source, kernel: str, blocks: int, *arguments: Any, threads: int | None = None
+    ) -> None:
+        """Queues the kernel on the current stream, perhaps with fewer blocks than were asked for.
+
+        An argument is a device array, None for a null pointer, a NumPy scalar, or a struct's bytes.
+        """
+        if blocks:  # CuPy would run one
+            grid = (min(blocks, self._shape.most_blocks),)
+            values = tuple(_by_value(a) if type(a) is bytes else a for a in arguments)
+            self._kernel(source, kernel)(grid, (threads or self.block_threads,), values)
+
     def _launch(self, source: Source, kernel: str, threads: int, *arguments: object) -> None:
-        if source not in self._modules:
-            path = _kernel_cache.binary(source, self._target)
-            self._modules[source] = self.xp.RawModule(path=str(path))
-        blocks = min(-(-threads // BLOCK_THREADS), MOST_BLOCKS)
-        self._modules[source].get_function(kernel)((blocks,), (BLOCK_THREADS,), arguments)
+        self.launch(source, kernel, -(-threads // self.block_threads), *arguments)
 
     def map(self, plan: MapPlan) -> None:
-        self._launch(map_source(plan.function, plan.format), "sb_map", plan.size, _by_value(plan))
+        self._launch(map_source(plan.function, plan.format), "sb_map", plan.size, plan.pack())
 
     def reduce(self, plan: ReducePlan) -> None:
-        packed = _by_value(plan)
+        packed = plan.pack()
         if plan.outputs >= MANY_OUTPUTS or plan.terms <= LEAST_PART_TERMS:
             self._launch(REDUCE_SOURCE, "sb_reduce_whole", plan.outputs, packed)
             return

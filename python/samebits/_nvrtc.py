@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from ._resources import installed
 
+FLAGS = ("--std=c++17",)
+
 
 class UnavailableError(RuntimeError):
     """Something that work on a GPU needs is missing. The message says what."""
@@ -23,7 +25,7 @@ class Source(NamedTuple):
     @property
     def options(self) -> list[str]:
         return [
-            "--std=c++17",
+            *FLAGS,
             f"-I{installed('include')}",
             f"-I{installed('kernels')}",
             *(f"-D{name}={value}" for name, value in self.macros),

@@ -1,16 +1,11 @@
 """As much of CuPy as the back end uses. It refuses what would go wrong silently on a device."""
 
-import ctypes
-import functools
 import operator
-import re
-import subprocess
 import types
 
 import numpy as np
 
-import probe
-from samebits._resources import installed
+from . import launch
 
 __version__ = "stand-in"
 
@@ -36,7 +31,11 @@ cuda = types.SimpleNamespace(
     runtime=types.SimpleNamespace(
         CUDARuntimeError=RuntimeError,
         getDeviceCount=lambda: 2,
-        getDeviceProperties=lambda number: {"name": b"stand-in"},
+        getDeviceProperties=lambda number: {
+            "name": b"stand-in",
+            "uuid": bytes(16),
+            "multiProcessorCount": 2,
+        },
         driverGetVersion=lambda: 0,
     ),
 )
@@ -55,7 +54,7 @@ def _lifted(function, integers_only=False):
         plain = [_contents(argument) for argument in arguments]
         if integers_only:
             kinds = {a.dtype.kind for a in plain if isinstance(a, np.ndarray)}
-            assert kinds <= set("bu"), "CuPy's own arithmetic flushes subnormals"
+            assert kinds <= set("biu"), "CuPy's own arithmetic flushes subnormals"
         return ndarray(np.asarray(function(*plain)))
 
     return call
@@ -73,6 +72,15 @@ class ndarray:  # noqa: N801 - CuPy's name
 
     def get(self):
         return self._array.copy()
+
+    def __int__(self):
+        return int(_contents(self))
+
+    def fill(self, value):
+        _contents(self).fill(value)
+
+    min, max = _lifted(np.min, True), _lifted(np.max, True)
+    any = _lifted(np.any, True)
 
     def __setitem__(self, index, value):
         assert value.dtype == self.dtype, "CuPy's casts flush subnormals"
@@ -101,74 +109,41 @@ def asarray(value):
     return ndarray(_contents(value)) if isinstance(value, ndarray) else ndarray(np.array(value))
 
 
-@functools.cache
-def _library(folder, file, macros):
-    kernels = installed("kernels")
-    names = re.findall(r"__global__ void (\w+)", (kernels / file).read_text(encoding="utf-8"))
-    text = f'#include "cuda.hpp"\n#include "{file}"\n' + "".join(f"LAUNCHER({n})\n" for n in names)
-    path = folder / f"{hash((file, macros))}.so"
-    includes = [
-        f"-I{f}" for f in (kernels, installed("include"), probe.ROOT / "tests" / "stand_in")
-    ]
-    options = ["-std=c++17", "-shared", "-fPIC", "-ffp-contract=off", "-fno-math-errno"]
-    defines = [f"-D{name}={value}" for name, value in macros]
-    command = ["c++", *options, *includes, *defines, "-x", "c++", "-", "-o", path]
-    subprocess.run(command, input=text, text=True, check=True)
-    return path
+def full(shape, fill_value, dtype):
+    return ndarray(np.full(shape, fill_value, dtype))
 
 
-def host_binary(folder, source, target):
+broadcast_to = _lifted(np.broadcast_to)
+
+
+def arange(*bounds, dtype):
+    return ndarray(np.arange(*bounds, dtype=dtype))
+
+
+_sources = {}
+
+
+def host_binary(source, target):
     """Takes the place of the kernel cache."""
-    macros = dict(source.macros)
-    format = macros.get("SB_KERNEL_FORMAT", 0)
-    macros["SB_KERNEL_FORMAT"] = "stand_in_format"
-    return f"{_library(folder, source.file, tuple(macros.items()))}#{format}"
-
-
-class _Launch(ctypes.Structure):
-    _fields_ = (
-        *((name, ctypes.c_uint) for name in ("blocks", "threads", "format", "count")),
-        ("arguments", ctypes.c_void_p),
-        ("sizes", ctypes.c_void_p),
-    )
-
-
-def _by_value(argument):
-    if isinstance(argument, ndarray):
-        return np.array(_contents(argument).ctypes.data, np.uint64)
-    if isinstance(argument, np.ndarray):
-        assert argument.size == 1
-        assert argument.dtype.names
-        return argument
-    assert isinstance(argument, np.generic), "CuPy would guess the type of a Python scalar"
-    return np.array(argument)
+    path = repr(source)
+    _sources[path] = source
+    return path
 
 
 class RawModule:
     def __init__(self, *, path):
-        file, _, self._format = path.rpartition("#")
-        self._library = ctypes.CDLL(file)
+        self._source = _sources[path]
 
     def get_function(self, name):
-        launcher = self._library[f"launch_{name}"]
-        launcher.restype = ctypes.c_bool
+        kernel = launch.Kernel(self._source, name)
 
-        def launch(grid, block, arguments):
+        def call(grid, block, arguments):
             (blocks,), (threads,) = grid, block
-            assert blocks > 0, "CuPy would run one block"
-            assert 0 < threads <= 1024
-            values = [_by_value(argument) for argument in arguments]
-            pointers = np.array([value.ctypes.data for value in values], np.uintp)
-            sizes = np.array([value.nbytes for value in values], np.uintp)
-            request = _Launch(
-                blocks,
-                threads,
-                int(self._format),
-                len(values),
-                pointers.ctypes.data,
-                sizes.ctypes.data,
-            )
-            assert launcher(ctypes.byref(request)), f"the arguments do not fit {name}"
+            values = [
+                launch.Pointer(_contents(a).ctypes.data) if isinstance(a, ndarray) else a
+                for a in arguments
+            ]
+            kernel(blocks, threads, values)
             launches.append((name, _current[-1]))
 
-        return launch
+        return call
