@@ -1,6 +1,5 @@
-"""The vectors of the elementwise functions."""
+"""The vectors of the elementwise functions, as suite 1 released them."""
 
-import hashlib
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -12,7 +11,7 @@ import numpy as np
 from .catalogue import arity
 from .edges import edges, special_values
 from .formats import FLOAT64, FORMATS, Format, Values
-from .notation import Stream, listed
+from .notation import Stream, hashed, listed
 from .oracle import functions
 
 _PER_LINE = 8
@@ -22,7 +21,7 @@ _SEARCHED = 1 << 16  # the hardest of so many is about 2^-17 last places from a 
 _USUAL_EXPONENTS = (-5, 3)
 
 
-def _listed_lines(
+def listed_lines(
     arguments: Sequence[Values], results: Values, source: Format, target: Format
 ) -> Iterator[str]:
     for start in range(0, len(results), _PER_LINE):
@@ -38,9 +37,8 @@ def _stream_lines(
     for number, exponents in enumerate((_USUAL_EXPONENTS, (-source.precision, 10), everything)):
         seeds = range(number * count + 1, (number + 1) * count + 1)
         streams = [Stream.between(seed, _STREAM_LENGTH, source, *exponents) for seed in seeds]
-        bits = target.encode(evaluate(*(stream.values(source) for stream in streams)))
-        digest = hashlib.sha256(bits.astype(target.unsigned.newbyteorder("<")).data).hexdigest()
-        yield f"{' '.join(map(str, streams))} = sha256:{digest}"
+        results = evaluate(*(stream.values(source) for stream in streams))
+        yield f"{' '.join(s.text(source) for s in streams)} = {hashed(results, target)}"
 
 
 def _special_arguments(name: str, format: Format) -> list[Values]:
@@ -84,7 +82,7 @@ def function_lines(name: str) -> Iterator[str]:
         if format is FLOAT64:
             chosen.append(hardest_arguments(name))
         for arguments in chosen:
-            yield from _listed_lines(arguments, evaluate(*arguments), format, format)
+            yield from listed_lines(arguments, evaluate(*arguments), format, format)
         yield from _stream_lines(arity(name), evaluate, format, format)
 
 
@@ -107,5 +105,5 @@ def astype_lines() -> Iterator[str]:
 
         yield f"[astype {source.name} {target.name}]"
         x = np.append(special_values(source), _around_midpoints(source, target))
-        yield from _listed_lines([x], evaluate(x), source, target)
+        yield from listed_lines([x], evaluate(x), source, target)
         yield from _stream_lines(1, evaluate, source, target)

@@ -33,6 +33,10 @@ class Format:
         return np.dtype(f"u{self.dtype.itemsize}")
 
     @property
+    def sign_bit(self) -> int:
+        return 1 << self.width - 1
+
+    @property
     def min_exponent(self) -> int:
         return 1 - self.max_exponent
 

@@ -1,63 +1,83 @@
 """Writes the conformance vectors, or with --check, says whether they are current.
 
-    python -m conformance.generate [--check] [OPERATION …]
+    python -m conformance.generate [--check] [PATTERN …]
 
-docs/conformance.md describes the files. Inputs come from integer arithmetic and from the oracle, so
-every machine writes the same bytes.
+A pattern is an operation, or names files, as 'hard/*' does. docs/conformance.md describes the files.
+Inputs come from integer arithmetic and from the oracle, so every machine writes the same bytes.
 """
 
 import argparse
-import functools
+import fnmatch
 import hashlib
 import json
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
-from . import elementwise_vectors, reduction_vectors
+from . import array_vectors, elementwise_vectors, float32_digests, reduction_vectors
 from .catalogue import CATALOGUE
 
 FOLDER = Path(__file__).with_name("vectors")
-FILE_VERSION = 1
-SUITE = "1"
+FILE_VERSION = 2
+SUITE = "2"
 
-WRITERS: dict[str, Callable[[], Iterator[str]]] = {
-    **{name: functools.partial(elementwise_vectors.function_lines, name) for name in CATALOGUE},
-    "astype": elementwise_vectors.astype_lines,
-    **{
-        name: functools.partial(reduction_vectors.lines, name) for name in reduction_vectors.ORACLES
-    },
+Writers = dict[str, Callable[[], Iterator[str]]]
+
+SUITE_1: Writers = {
+    **{f"{name}.txt": partial(elementwise_vectors.function_lines, name) for name in CATALOGUE},
+    "astype.txt": elementwise_vectors.astype_lines,
+    **{f"{name}.txt": partial(reduction_vectors.lines, name) for name in reduction_vectors.ORACLES},
 }
+QUICK: Writers = {
+    **SUITE_1,
+    **{f"arrays/{n}.txt": partial(array_vectors.lines, n) for n in array_vectors.OPERATIONS},
+}
+FULL: Writers = {
+    **{f"long/{n}.txt": partial(array_vectors.lines, n, True) for n in array_vectors.OPERATIONS},
+}
+WRITERS = QUICK | FULL
 
 
-def text_of(operation: str) -> str:
-    lines = [f"samebits-vectors {FILE_VERSION}", *WRITERS[operation]()]
+def text_of(name: str) -> str:
+    lines = [f"samebits-vectors {1 if name in SUITE_1 else FILE_VERSION}", *WRITERS[name]()]
     return "".join(f"{line}\n" for line in lines)
 
 
 def manifest() -> str:
-    paths = [FOLDER / f"{operation}.txt" for operation in sorted(WRITERS)]
-    files = {p.name: hashlib.sha256(p.read_bytes()).hexdigest() for p in paths if p.exists()}
-    return json.dumps({"version": FILE_VERSION, "suite": SUITE, "files": files}, indent=1) + "\n"
+    levels = {"files": [*QUICK], "full": [*FULL], "exhaustive": [float32_digests.PATH.name]}
+    listing = {
+        key: {
+            name: hashlib.sha256((FOLDER / name).read_bytes()).hexdigest()
+            for name in sorted(names)
+            if (FOLDER / name).exists()
+        }
+        for key, names in levels.items()
+    }
+    return json.dumps({"version": FILE_VERSION, "suite": SUITE, **listing}, indent=1) + "\n"
 
 
 def _is_current(path: Path, text: str, check: bool) -> bool:
     if not check:
+        path.parent.mkdir(exist_ok=True)
         path.write_bytes(text.encode("ascii"))
     return path.exists() and path.read_bytes() == text.encode("ascii")
+
+
+def _matching(pattern: str) -> list[str]:
+    return [n for n in WRITERS if Path(n).stem == pattern or fnmatch.fnmatchcase(n, pattern)]
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true", help="compare, and write nothing")
-    parser.add_argument("operations", nargs="*")
+    parser.add_argument("patterns", nargs="*", default=["*"])
     options = parser.parse_args()
+    if unknown := [pattern for pattern in options.patterns if not _matching(pattern)]:
+        parser.error(f"no file matches {', '.join(unknown)}")
 
-    stale = [
-        operation
-        for operation in options.operations or WRITERS
-        if not _is_current(FOLDER / f"{operation}.txt", text_of(operation), options.check)
-    ]
+    names = dict.fromkeys(name for pattern in options.patterns for name in _matching(pattern))
+    stale = [name for name in names if not _is_current(FOLDER / name, text_of(name), options.check)]
     if not _is_current(FOLDER / "suite.json", manifest(), options.check):
         stale.append("suite.json")
     if stale:

@@ -1,14 +1,15 @@
 """How a vector file writes values: as lists of bits, or as streams."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+import hashlib
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from .formats import Format, Values
 
-_WORD = 1 << 64
+_MOST_LISTED_RESULTS = 8  # more take less room as a digest
 
 
 def listed(values: ArrayLike, format: Format) -> str:
@@ -17,14 +18,28 @@ def listed(values: ArrayLike, format: Format) -> str:
     )
 
 
-def splitmix64(seed: int) -> Iterator[int]:
+def hashed(values: ArrayLike, format: Format) -> str:
+    bits = format.encode(values).astype(format.unsigned.newbyteorder("<"))
+    return f"sha256:{hashlib.sha256(bits.tobytes()).hexdigest()}"
+
+
+def listed_or_hashed(values: Sequence[float], format: Format) -> str:
+    return (listed if len(values) <= _MOST_LISTED_RESULTS else hashed)(values, format)
+
+
+def splitmix64(seed: int, count: int) -> NDArray[np.uint64]:
     """Steele, Lea and Flood's generator, with Stafford's constants."""
-    state = seed
-    while True:
-        state = (state + 0x9E3779B97F4A7C15) % _WORD
-        z = (state ^ state >> 30) * 0xBF58476D1CE4E5B9 % _WORD
-        z = (z ^ z >> 27) * 0x94D049BB133111EB % _WORD
-        yield z ^ z >> 31
+    z = np.cumsum(np.full(count, 0x9E3779B97F4A7C15, np.uint64)) + np.uint64(seed)
+    z = (z ^ z >> 30) * np.uint64(0xBF58476D1CE4E5B9)
+    z = (z ^ z >> 27) * np.uint64(0x94D049BB133111EB)
+    return np.asarray(z ^ z >> 31, np.uint64)
+
+
+class Argument(NamedTuple):
+    """A list as a file has it, and its values: floats, or for `where` and `at`, integers."""
+
+    text: str
+    values: NDArray[Any]
 
 
 class Stream(NamedTuple):
@@ -34,6 +49,8 @@ class Stream(NamedTuple):
     length: int
     lowest: int
     highest: int
+    clear: int = 0  # bits that are set to zero,
+    flip: int = 0  # and bits that are then inverted
 
     @classmethod
     def between(cls, seed: int, length: int, format: Format, low: int, high: int) -> "Stream":
@@ -41,14 +58,44 @@ class Stream(NamedTuple):
         bias = format.max_exponent
         return cls(seed, length, max(low + bias, 0), min(high + bias, 2 * bias))
 
-    def __str__(self) -> str:
-        return f"stream({self.seed},{self.length},{self.lowest},{self.highest})"
+    def _keep(self, format: Format) -> int:
+        return ~self.clear % (1 << format.width)
+
+    def text(self, format: Format) -> str:
+        masks = f",{self._keep(format):x},{self.flip:x}" if self.clear or self.flip else ""
+        return f"stream({self.seed},{self.length},{self.lowest},{self.highest}{masks})"
 
     def values(self, format: Format) -> Values:
-        fraction_bits = format.precision - 1
-        bits = []
-        for _, word in zip(range(self.length), splitmix64(self.seed), strict=False):
-            field = self.lowest + (word >> 52 & 0x7FF) % (self.highest - self.lowest + 1)
-            sign = word >> 63 << format.width - 1
-            bits.append(sign | field << fraction_bits | word % (1 << fraction_bits))
-        return format.decode(np.array(bits, np.uint64))
+        words, fraction_bits = splitmix64(self.seed, self.length), format.precision - 1
+        field = self.lowest + (words >> 52 & 0x7FF) % (self.highest - self.lowest + 1)
+        sign = words >> 63 << format.width - 1
+        bits = sign | field << fraction_bits | words % (1 << fraction_bits)
+        return format.decode(bits & self._keep(format) ^ self.flip)
+
+    def argument(self, format: Format) -> Argument:
+        return Argument(self.text(format), self.values(format))
+
+
+def explicit(values: ArrayLike, format: Format) -> Argument:
+    flat = np.asarray(values, np.float64).ravel()
+    return Argument(listed(flat, format), flat)
+
+
+def consecutive(first: int, length: int, format: Format) -> Argument:
+    bits = np.arange(length, dtype=np.uint64) + np.uint64(first)
+    return Argument(f"range({first:x},{length})", format.decode(bits))
+
+
+def integers(values: ArrayLike) -> Argument:
+    flat = np.asarray(values, np.int64).ravel()
+    return Argument(",".join(f"{value:x}" for value in flat.tolist()) or "-", flat)
+
+
+def below(seed: int, length: int, bound: int) -> Argument:
+    values = (splitmix64(seed, length) % bound).astype(np.int64)
+    return Argument(f"below({seed},{length},{bound})", values)
+
+
+def joined(*parts: Argument) -> Argument:
+    texts, values = zip(*parts, strict=True)
+    return Argument(",".join(texts), np.concatenate(values))

@@ -1,4 +1,4 @@
-"""The vectors of the reductions."""
+"""The vectors of the first reductions, as suite 1 released them."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -23,7 +23,7 @@ _THREADED = ("sum", "dot", "fixed-sum")
 _THREADED_LENGTH = 1_100_003
 
 
-def _listed_terms(format: Format) -> list[list[float]]:
+def hard_terms(format: Format) -> list[list[float]]:
     tiny, huge, half = math.ldexp(1, format.lowest_exponent), format.largest, 2.0**-format.precision
     half_of_last = math.ldexp(half, format.max_exponent)
     return [
@@ -67,7 +67,7 @@ def lines(name: str) -> Iterator[str]:
     oracle = ORACLES[name]
     for format in FORMATS:
         yield f"[{name} {format.name} {format.name}]"
-        for terms in _listed_terms(format):
+        for terms in hard_terms(format):
             x = [float(term) for term in terms]
             for arguments in ([x, [1.0] * len(x)], [x, x[::-1]]) if name in PAIRED else ([x],):
                 inputs = " ".join(listed(argument, format) for argument in arguments)
@@ -77,4 +77,4 @@ def lines(name: str) -> Iterator[str]:
             if name in PAIRED:
                 streams.append(Stream.between(stream.seed + 1, stream.length, format, -2, 2))
             result = oracle(*(s.values(format).tolist() for s in streams), format)
-            yield f"{' '.join(map(str, streams))} = {listed([result], format)}"
+            yield f"{' '.join(s.text(format) for s in streams)} = {listed([result], format)}"

@@ -62,9 +62,9 @@ def test_every_operation_has_vectors_in_every_format():
 
 
 def test_streams_follow_the_published_generator(format):
-    assert next(splitmix64(0)) == 0xE220A8397B1DCDAF
+    assert splitmix64(0, 1)[0] == 0xE220A8397B1DCDAF
     stream = Stream.between(7, 100, format, -3, 3)
-    bits = vectors.bits_of(str(stream), vectors.FORMATS[format.name])
+    bits = vectors.bits_of(stream.text(format), vectors.FORMATS[format.name])
     assert bits.tolist() == format.encode(stream.values(format)).tolist()
 
 

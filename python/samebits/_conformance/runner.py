@@ -1,30 +1,18 @@
-"""Runs cases on a device, and compares the bits on the host."""
+"""Runs cases, and compares the bits on the host."""
 
-import functools
 import hashlib
-import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from .. import _functions
-from .._device import Device
-from .._elementwise import astype
-from .._matmul import dot
-from .._reductions import norm, sum, vecdot
-from .vectors import Bits, Case, bits_of
+from .lists import Bits, in_hex, little_endian
+from .operations import OPERATIONS as OPERATIONS
+from .operations import obtain as obtain
+from .vectors import Case, SuiteError
 
-OPERATIONS: dict[str, Callable[..., Any]] = {
-    **{name: getattr(_functions, name) for name in _functions.FUNCTIONS},
-    "astype": astype,
-    "sum": sum,
-    "dot": dot,
-    "norm-1": functools.partial(norm, ord=1),
-    "norm-2": norm,
-    "norm-inf": functools.partial(norm, ord=math.inf),
-    "fixed-sum": functools.partial(sum, method="fixed"),
-    "fixed-vecdot": functools.partial(vecdot, method="fixed"),
-}
+Failure = dict[str, Any]
+
+HASHED = "sha256:"
 
 
 @dataclass
@@ -34,38 +22,60 @@ class Run:
     configuration: str
     digest: str = ""
     results: int = 0
-    failures: list[dict[str, str]] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
+    resumed: int = 0  # how many of the results an earlier, interrupted command obtained
 
 
-def obtain(case: Case, device: Device) -> Bits:
-    with device.current():
-        arrays = [device.xp.asarray(bits_of(a, case.source)) for a in case.arguments]
-        arrays = [array.view(case.source.dtype) for array in arrays]
-        result = OPERATIONS[case.operation](*arrays, dtype=case.target.name)
-        bits: Bits = device.to_host(result).reshape(-1).view(case.target.unsigned)
-        return bits
+def as_written(bits: Bits, case: Case) -> str:
+    """Results, in the notation of the case's expected ones."""
+    if case.expected.startswith(HASHED):
+        return HASHED + hashlib.sha256(little_endian(bits)).hexdigest()
+    return in_hex(bits)
 
 
-def run(configuration: str, cases: Iterable[Case], compute: Callable[[Case], Bits]) -> Run:
-    outcome, digest = Run(configuration), hashlib.sha256()
-    for case in cases:
-        bits = compute(case)
-        content = bits.astype(bits.dtype.newbyteorder("<")).tobytes()
-        digest.update(content)
-        outcome.results += len(bits)
-        if case.expected.startswith("sha256:"):
-            obtained = f"sha256:{hashlib.sha256(content).hexdigest()}"
-        else:
-            obtained = ",".join(f"{word:0{case.target.bits // 4}x}" for word in bits.tolist())
-        if obtained != case.expected:
-            outcome.failures.append(
-                {
-                    "place": case.place,
-                    "operation": f"{case.operation} {case.source.name} {case.target.name}",
-                    "inputs": " ".join(case.arguments),
-                    "expected": case.expected,
-                    "obtained": obtained,
-                }
-            )
-    outcome.digest = digest.hexdigest()
+def failure(case: Case, obtained: str) -> Failure:
+    sources = ",".join(dict.fromkeys(source.name for source in case.sources))
+    return {
+        "place": case.place,
+        "operation": f"{case.operation} {sources} {case.target.name}",
+        "inputs": " ".join([*map("=".join, case.options.items()), *case.arguments]),
+        "expected": case.expected,
+        "obtained": obtained,
+    }
+
+
+def joint_digest(digests: Iterable[str]) -> str:
+    """Digests that disagree must not show one that is right."""
+    first, *others = sorted(set(digests))
+    return hashlib.sha256("".join([first, *others]).encode()).hexdigest() if others else first
+
+
+def run(
+    configuration: str,
+    cases: Sequence[Case],
+    compute: Callable[[Case], Bits],
+    *,
+    rounds: int = 1,
+    examine: Callable[[Case, Bits], Failure] = lambda case, bits: {},
+    advance: Callable[[Case], None] = lambda case: None,
+) -> Run:
+    """A case that fails in several rounds is listed once, with what `examine` adds."""
+    outcome, digests = Run(configuration), set()
+    failures: dict[str, Failure] = {}
+    for _ in range(rounds):
+        digest = hashlib.sha256()
+        for case in cases:
+            try:
+                bits = compute(case)
+            except (ValueError, TypeError, LookupError, ArithmeticError) as error:
+                cause = f"{type(error).__name__}: {error}"
+                raise SuiteError(f"{case.place} ({case.operation}) raised {cause}") from error
+            digest.update(little_endian(bits))
+            outcome.results += len(bits)
+            obtained = as_written(bits, case)
+            if obtained != case.expected and case.place not in failures:
+                failures[case.place] = failure(case, obtained) | examine(case, bits)
+            advance(case)
+        digests.add(digest.hexdigest())
+    outcome.digest, outcome.failures = joint_digest(digests), list(failures.values())
     return outcome

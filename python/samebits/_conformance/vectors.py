@@ -1,26 +1,23 @@
 """Reads the vector files."""
 
-import functools
 import hashlib
 import json
-import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
+from .._formats import FLOAT32, FORMATS, Format
+from .lists import Bits as Bits
+from .lists import bits_of as bits_of
 
-from .._formats import FORMATS, Format
+VERSION = 2
+LEVELS = ("quick", "full", "exhaustive")
+BYTES = Format("bytes", code=-1, bits=8, precision=0)  # what an accumulator's bytes count as
+PART_INPUTS = 1 << 28  # to a line of float32 digests
 
-VERSION = 1
-
-Bits = NDArray[np.unsignedinteger[Any]]
-
-# SplitMix64
-_GAMMA = np.uint64(0x9E3779B97F4A7C15)
-_MIXERS = ((30, np.uint64(0xBF58476D1CE4E5B9)), (27, np.uint64(0x94D049BB133111EB)))
-_LAST_SHIFT = 31
+_MANIFEST_KEYS = dict(zip(LEVELS, ("files", "full", "exhaustive"), strict=True))
+_HEADINGS = [f"samebits-vectors {version}" for version in range(1, VERSION + 1)]
+_DIGESTS_HEADING = "samebits-float32-digests 1"
 
 
 class SuiteError(Exception):
@@ -30,69 +27,94 @@ class SuiteError(Exception):
 class Case(NamedTuple):
     place: str  # file and line
     operation: str
-    source: Format
+    sources: tuple[Format, ...]  # for each argument
     target: Format
     arguments: list[str]
     expected: str
+    options: dict[str, str]
+
+    @property
+    def source(self) -> Format:
+        return self.sources[0]
 
 
 class Suite(NamedTuple):
     version: str
     cases: list[Case]
+    parts: list[Case]  # of all float32 inputs; each has one range for its argument
 
 
-@functools.lru_cache(maxsize=16)
-def _stream(format: Format, seed: int, length: int, lowest: int, highest: int) -> Bits:
-    words = np.arange(1, length + 1, dtype=np.uint64) * _GAMMA + np.uint64(seed)
-    for shift, multiplier in _MIXERS:
-        words = (words ^ words >> shift) * multiplier
-    words ^= words >> _LAST_SHIFT
-
-    sign = words >> 63 << format.bits - 1
-    field = lowest + (words >> 52 & 0x7FF) % (highest - lowest + 1)
-    fraction = words & (1 << format.fraction_bits) - 1
-    return np.asarray(sign | field << format.fraction_bits | fraction).astype(format.unsigned)
-
-
-def bits_of(text: str, format: Format) -> Bits:
-    if stream := re.fullmatch(r"stream\((\d+),(\d+),(\d+),(\d+)\)", text):
-        return _stream(format, *map(int, stream.groups()))
-    words = [] if text == "-" else text.split(",")
-    return np.array([int(word, 16) for word in words], format.unsigned)
-
-
-def _cases(name: str, text: str) -> Iterator[Case]:
-    heading, *lines = text.splitlines()
-    if heading != f"samebits-vectors {VERSION}":
+def _cases(name: str, heading: str, lines: list[str]) -> Iterator[Case]:
+    if heading not in _HEADINGS:
         raise ValueError(f"it starts with {heading!r}")
     section: list[str] = []
     for number, line in enumerate(lines, start=2):
         if line.startswith("["):
             section = line.strip("[]").split()
             continue
-        operation, source, target = section
+        operation, formats, result = section
         inputs, expected = line.split(" = ")
-        place = f"{name}:{number}"
-        yield Case(place, operation, FORMATS[source], FORMATS[target], inputs.split(), expected)
+        words = inputs.split()
+        options = dict(word.split("=") for word in words if "=" in word)
+        arguments = words[len(options) :]
+        sources = tuple(FORMATS[format] for format in formats.split(","))
+        sources = sources * len(arguments) if len(sources) == 1 else sources[: len(arguments)]
+        target = BYTES if result == BYTES.name else FORMATS[result]
+        yield Case(f"{name}:{number}", operation, sources, target, arguments, expected, options)
 
 
-def load(folder: Path) -> Suite:
-    path = folder / "suite.json"
+def _parts(name: str, heading: str, lines: list[str]) -> Iterator[Case]:
+    if heading != _DIGESTS_HEADING:
+        raise ValueError(f"it starts with {heading!r}")
+    for number, (function, first, digest) in enumerate(map(str.split, lines), start=2):
+        inputs = [f"range({int(first, 16):x},{PART_INPUTS})"]
+        yield Case(
+            f"{name}:{number}", function, (FLOAT32,), FLOAT32, inputs, f"sha256:{digest}", {}
+        )
+
+
+def _listing(folder: Path) -> tuple[str, dict[str, dict[str, str]]]:
+    """The suite's version, and the files of each level with their checksums."""
+    manifest = json.loads((folder / "suite.json").read_bytes())
+    if not isinstance(manifest, dict) or not {"version", "suite", "files"} <= manifest.keys():
+        raise ValueError("it is not a list of vector files")
+    if manifest["version"] not in range(1, VERSION + 1):
+        raise ValueError(
+            f"it has version {manifest['version']!r}, and {VERSION} is the newest known"
+        )
+    levels = {level: dict(manifest.get(key, {})) for level, key in _MANIFEST_KEYS.items()}
+    for path in sorted(folder.rglob("*.txt")):
+        name = path.relative_to(folder).as_posix()
+        if not path.name.startswith(".") and not any(name in files for files in levels.values()):
+            raise ValueError(f"it does not list {name}")
+    return str(manifest["suite"]), levels
+
+
+def load(folder: Path, level: str = "quick") -> Suite:
+    """The cases of that level and of those below. The files of every level must be whole."""
+    wanted = LEVELS[: LEVELS.index(level) + 1]
+    path = manifest = folder / "suite.json"
     try:
-        manifest = json.loads(path.read_bytes())
-        if manifest["version"] != VERSION:
-            raise ValueError(f"it has version {manifest['version']}, and {VERSION} is needed")
-        suite = Suite(str(manifest["suite"]), [])
-        for name, digest in sorted(manifest["files"].items()):
-            path = folder / name
-            content = path.read_bytes()
-            if hashlib.sha256(content).hexdigest() != digest:
-                raise ValueError("it does not match its checksum")
-            suite.cases.extend(_cases(name, content.decode("ascii")))
-        if not suite.cases:
-            raise ValueError("it lists no vectors")
+        version, levels = _listing(folder)
+        suite = Suite(version, [], [])
+        for own_level, files in levels.items():
+            before = len(suite.cases) + len(suite.parts)
+            for name, digest in sorted(files.items()):
+                path = folder / name
+                content = path.read_bytes()
+                if hashlib.sha256(content).hexdigest() != digest:
+                    raise ValueError("it does not match its checksum")
+                if own_level in wanted:
+                    heading, *lines = content.decode("ascii").splitlines()
+                    if own_level == "exhaustive":
+                        suite.parts.extend(_parts(name, heading, lines))
+                    else:
+                        suite.cases.extend(_cases(name, heading, lines))
+            path = manifest
+            if own_level in wanted and len(suite.cases) + len(suite.parts) == before:
+                raise ValueError(f"it lists no vectors for the level {own_level}")
     except OSError as error:
         raise SuiteError(f"cannot read {path}: {error.strerror}") from error
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise SuiteError(f"cannot use {path}: {error}") from error
     return suite

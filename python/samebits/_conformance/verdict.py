@@ -58,7 +58,7 @@ def conform(
     }
     runs: list[runner.Run] = []
     try:
-        report["suite"], cases = vectors.load(folder)
+        report["suite"], cases, _ = vectors.load(folder)
         for run in _cpu_runs(cases, facts) if gpu is None else _gpu_runs(cases, facts, gpu):
             runs.append(run)
             on_run(run)

@@ -1,0 +1,108 @@
+"""Turns a case into a call of the public function that it names."""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .. import _functions, _statistics
+from .._accumulator import Accumulator
+from .._bins import add_at, bincount
+from .._cpu import CPU
+from .._cumsum import cumsum
+from .._device import Device
+from .._elementwise import astype
+from .._matmul import dot, matmul
+from .._reductions import norm, sum, vecdot
+from .._softmax import log_softmax, logsumexp, softmax
+from .lists import Bits, bits_of
+from .vectors import BYTES, Case
+
+ELEMENTWISE = (*_functions.FUNCTIONS, "astype")
+
+# An Accumulator lives on the host, and takes no array of a GPU.
+HOST_ONLY = ("accumulator",)
+
+_STATISTICS = ("nansum", "mean", "nanmean", "var", "std", "nanvar", "nanstd", "max", "min", "prod")
+_WITH_METHODS: dict[str, Callable[..., Any]] = {
+    "sum": sum,
+    "vecdot": vecdot,
+    "dot": dot,
+    "matmul": matmul,
+}
+
+
+def _accumulate(*arrays: Any, dtype: str) -> Any:
+    """In two halves, so that merging is checked too."""
+    halves = Accumulator(), Accumulator()
+    for half, *terms in zip(halves, *(np.array_split(a, 2) for a in arrays), strict=True):
+        (half.add if len(terms) == 1 else half.add_products)(*terms)
+    total, other = halves
+    total.merge(Accumulator.from_bytes(other.to_bytes()))
+    return np.frombuffer(total.to_bytes(), np.uint8) if dtype == BYTES.name else total.round(dtype)
+
+
+OPERATIONS: dict[str, Callable[..., Any]] = {
+    **{name: getattr(_functions, name) for name in _functions.FUNCTIONS},
+    **{name: getattr(_statistics, name) for name in _STATISTICS},
+    **_WITH_METHODS,
+    **{f"fixed-{n}": functools.partial(f, method="fixed") for n, f in _WITH_METHODS.items()},
+    "astype": astype,
+    "norm-1": functools.partial(norm, ord=1),
+    "norm-2": norm,
+    "norm-inf": functools.partial(norm, ord=math.inf),
+    "logsumexp": logsumexp,
+    "softmax": softmax,
+    "log_softmax": log_softmax,
+    "cumsum": cumsum,
+    "bincount": bincount,
+    "add_at": add_at,
+    "accumulator": _accumulate,
+}
+
+
+def _call(case: Case, device: Device) -> Any:
+    function, options = OPERATIONS[case.operation], dict(case.options)
+    name, upload = case.operation.removeprefix("fixed-"), device.xp.asarray
+    lists = [bits_of(*pair) for pair in zip(case.arguments, case.sources, strict=True)]
+    at = bits_of(options.pop("at"), None).astype(np.int64) if "at" in options else None
+    where = bits_of(options.pop("where"), None) != 0 if "where" in options else None
+    keywords: dict[str, Any] = {key: int(value) for key, value in options.items()}
+
+    if keywords.keys() & {"rows", "columns", "axis"}:
+        rows = keywords.pop("rows", 1)
+        width = len(lists[0]) // rows
+        shapes = [(rows, width)] * len(lists)
+        if name in ("dot", "matmul"):
+            shapes[1] = (width, keywords.pop("columns", 1))
+        elif name == "add_at":
+            shapes = [(-1, width) if width > 1 else (-1,)] * len(lists)
+        else:
+            keywords.setdefault("axis", 1)
+        lists = [bits.reshape(shape) for bits, shape in zip(lists, shapes, strict=True)]
+    if where is not None:
+        keywords["where"] = upload(where.reshape(lists[0].shape))
+
+    # Bits travel as integers, since CuPy's own floating-point kernels flush subnormals.
+    arrays = [upload(bits).view(f.dtype) for bits, f in zip(lists, case.sources, strict=True)]
+    if name == "add_at":
+        function(arrays[0], upload(at), arrays[1])
+        return arrays[0]
+    if name == "bincount":
+        arrays.insert(0, upload(at))
+        keywords["minlength"] = keywords.pop("bins")
+    # The plainest call has a path of its own.
+    if name in ("astype", "accumulator") or set(case.sources) != {case.target}:
+        keywords["dtype"] = case.target.name
+    return function(*arrays, **keywords)
+
+
+def obtain(case: Case, device: Device) -> Bits:
+    """The bits of the results, on the host, in C order."""
+    if case.operation in HOST_ONLY:
+        device = CPU
+    with device.current():
+        bits: Bits = device.to_host(_call(case, device)).ravel().view(case.target.unsigned)
+        return bits
