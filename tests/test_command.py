@@ -17,7 +17,7 @@ from samebits._conformance import runner, vectors
 from samebits._resources import installed
 
 # A released suite never changes.
-DIGEST = "e96bde3c55d812cdb64310e3a21a88f4fec8d8f35ae19f353c0a3899132ce8dc"
+DIGEST = "fa4f086bce5cec7d43539bd9690fde2c7c521ff3ad9f61df1d6bef148f794124"
 
 
 @pytest.fixture
@@ -27,7 +27,7 @@ def suite(tmp_path, monkeypatch):
     folder.mkdir()
     shutil.copy(installed("vectors") / "exp.txt", folder)
     seal(folder)
-    monkeypatch.setattr(_cli, "installed", lambda name: folder)
+    monkeypatch.setattr("samebits._commands.conform.installed", lambda name: folder)
     return folder
 
 
@@ -48,7 +48,7 @@ def test_this_machine_conforms(tmp_path):
     command = [sys.executable, "-m", "samebits", "conform", "--json", path]
     output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     report = json.loads(path.read_text())
-    assert (report["version"], report["verdict"], report["suite"]) == (1, "pass", "1")
+    assert (report["version"], report["verdict"], report["suite"]) == (1, "pass", "2")
     assert report["digest"] == DIGEST
     assert DIGEST in output
     assert {run["configuration"].split(",")[0] for run in report["runs"]} == {
@@ -71,7 +71,7 @@ def test_streams_follow_the_published_generator(format):
 def test_one_wrong_bit_on_one_instruction_set_is_a_mismatch(suite, tmp_path, monkeypatch, capsys):
     _, good = conform(tmp_path)
 
-    def faulty(x, dtype):
+    def faulty(x, dtype=None):
         result = sb.exp(x, dtype=dtype)
         if _cpu.current_isa() == "scalar" and len(x) > 1000:
             result.view(np.uint8)[0] ^= 1
@@ -88,7 +88,7 @@ DAMAGE = {
     "No such file": lambda folder: (folder / "exp.txt").unlink(),
     "checksum": lambda folder: (folder / "exp.txt").write_text("samebits-vectors 1\n"),
     "suite.json": lambda folder: (folder / "suite.json").write_text("[]"),
-    "version 2": lambda folder: seal(folder, version=2),
+    "version 3": lambda folder: seal(folder, version=3),
     "no vectors": lambda folder: ((folder / "exp.txt").unlink(), seal(folder)),
 }
 

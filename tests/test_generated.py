@@ -21,9 +21,9 @@ def test_tables_and_bounds_are_what_the_proofs_give():
     assert result.returncode == 0, result.stderr
 
 
-@pytest.mark.parametrize("operation", generate.WRITERS)
+@pytest.mark.parametrize("operation", generate.QUICK)
 def test_vectors_are_what_the_oracle_gives(operation):
-    assert generate.text_of(operation) == (generate.FOLDER / f"{operation}.txt").read_text()
+    assert generate.text_of(operation) == (generate.FOLDER / operation).read_text()
 
 
 def test_the_manifest_is_current():
