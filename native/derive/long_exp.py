@@ -39,12 +39,12 @@ def derive() -> Header:
     packed = sum(row << BITS * n for n, row in enumerate(rows))
 
     header = Header("long_exp")
-    header.integer("LONG_WORDS", WORDS, "The words of an sb_long.")
+    header.integer("LONG_EXP_WORDS", WORDS, "The words of an sb_long_float.")
     header.integer("LONG_EXP_TERMS", terms, "The next coefficient is below the last place.")
     header.fraction_words(
         "long_exp_series",
         packed * UNIT**terms,
         WORDS * terms,
-        "1/(2·n!) for n = 0, 1, …, each in SB_LONG_WORDS words of a fraction.",
+        "1/(2·n!) for n = 0, 1, …, each in SB_LONG_EXP_WORDS words of a fraction.",
     )
     return header

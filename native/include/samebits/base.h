@@ -7,11 +7,20 @@
 #endif
 
 #ifndef SB_CUDA
-#if defined(__FAST_MATH__) || (defined(__GCC_IEC_559) && __GCC_IEC_559 == 0)
+/* In ISO C, GCC clears __GCC_IEC_559 for -ffp-contract=fast too, which does no harm. From version
+   12 it has a macro for each option that does. */
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) ||     \
+    defined(__NO_SIGNED_ZEROS__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__) ||     \
+    (defined(__GCC_IEC_559) && __GCC_IEC_559 == 0 &&                                               \
+     (__GNUC__ < 12 || defined(__cplusplus) || !defined(__STRICT_ANSI__)))
 #error "samebits needs IEEE 754 arithmetic: remove -ffast-math and the options that it implies"
 #endif
+typedef char sb_remove_fsingle_precision_constant[sizeof 1.0 == sizeof(double) ? 1 : -1];
 #if defined(__FLT_EVAL_METHOD__) && (__FLT_EVAL_METHOD__ == 2 || __FLT_EVAL_METHOD__ < 0)
 #error "samebits cannot use x87 arithmetic, which rounds twice: compile with -msse2 -mfpmath=sse"
+#endif
+#if defined(__cplusplus) && __cplusplus < 201703L && defined(__STRICT_ANSI__) && !defined(__clang__)
+#error "samebits has hexadecimal constants: compile with -std=c++17, or with -std=gnu++11 or later"
 #endif
 #endif
 
@@ -30,7 +39,11 @@
 #define SB_INLINE static inline __attribute__((unused))
 #endif
 #define SB_OUTLINE static __attribute__((noinline, unused))
+#ifdef __NVCC__
+#define SB_UNROLL /* on the host side, nvcc warns of either spelling */
+#else
 #define SB_UNROLL _Pragma("GCC unroll 8")
+#endif
 #define SB_RARELY(condition) __builtin_expect(!!(condition), 0)
 #define SB_COPY __builtin_memcpy
 #endif

@@ -42,9 +42,9 @@ SB_INLINE sb_pair sb_pair_multiply(sb_pair a, sb_pair b)
 SB_INLINE sb_pair sb_pair_divide(sb_pair a, sb_pair b)
 {
     sb_vf64 inverse = sb_splat(1) / b.hi;
-    sb_vf64 hi = a.hi * inverse;
+    sb_vf64 hi = sb_shield(a.hi * inverse);
     sb_vf64 remainder = sb_fma(-hi, b.lo, sb_fma(-hi, b.hi, a.hi) + a.lo);
-    return sb_make_pair(hi, remainder * inverse);
+    return sb_make_pair(hi, sb_shield(remainder * inverse));
 }
 
 /* For a > 0. One step of Newton's method, from a relative error near 2^-47. */

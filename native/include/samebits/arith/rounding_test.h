@@ -20,6 +20,7 @@ typedef struct {
 /* For float64. |error| bounds the error of y, and the rounding of y.lo ± error as well. */
 SB_INLINE sb_attempt sb_test_pair(sb_pair y, sb_vf64 error)
 {
+    error = sb_shield(error);
     sb_vf64 one_end = y.hi + (y.lo + error);
     sb_vf64 other_end = y.hi + (y.lo - error);
     sb_attempt attempt = {one_end, sb_not(sb_equal(one_end, other_end)), y, error};
@@ -120,7 +121,7 @@ SB_INLINE sb_attempt sb_test_scaled_extreme(sb_scaled_pair x, sb_vf64 error)
     sb_mask subnormal = sb_less((x.y.hi + x.y.lo) * scale, one);
     sb_vf64 lift = sb_select(subnormal, one, zero);
     scale = sb_select(subnormal, scale, one);
-    sb_pair y = sb_fast_two_sum(lift, x.y.hi * scale);
+    sb_pair y = sb_fast_two_sum(lift, sb_shield(x.y.hi * scale));
     y.lo = sb_fma(x.y.lo, scale, y.lo);
     const double lift_error = 0x1p-104; /* two roundings of the sum's low part */
     sb_attempt attempt = sb_test_pair(y, sb_fma(error, scale, lift * lift_error));

@@ -3,6 +3,7 @@
 #define SAMEBITS_ARITH_SOFT_FMA_H
 
 #include "round.h"
+#include "shield.h"
 
 /* With exponents up to this size, no step of sb_soft_fma overflows or underflows. */
 enum { SB_SOFT_FMA_EXPONENT = 400 };
@@ -16,7 +17,7 @@ SB_INLINE bool sb_soft_fma_accepts(double x)
 /* The upper 26 bits of x; the rest fits 26 bits too (Veltkamp). */
 SB_INLINE double sb_upper_half(double x)
 {
-    double spread = x * (0x1p27 + 1);
+    double spread = sb_shield(x * (0x1p27 + 1));
     return spread - (spread - x);
 }
 
@@ -41,7 +42,7 @@ SB_INLINE double sb_sum_to_odd(double a, double b)
 SB_OUTLINE double sb_extreme_fma(double a, double b, double c)
 {
     if (!sb_is_finite(a) || !sb_is_finite(b))
-        return a * b + c;
+        return sb_shield(a * b) + c;
     if (!sb_is_finite(c))
         return c;
     sb_wide product = sb_wide_multiply(sb_wide_from_double(a), sb_wide_from_double(b));
@@ -59,8 +60,9 @@ SB_OUTLINE double sb_soft_fma(double a, double b, double c)
     double b_hi = sb_upper_half(b);
     double a_lo = a - a_hi;
     double b_lo = b - b_hi;
-    double product = a * b;
-    double product_error = ((a_hi * b_hi - product) + a_hi * b_lo + a_lo * b_hi) + a_lo * b_lo;
+    double product = sb_shield(a * b);
+    double product_error = (sb_shield(a_hi * b_hi) - product) + sb_shield(a_hi * b_lo) +
+                           sb_shield(a_lo * b_hi) + sb_shield(a_lo * b_lo);
 
     double large = product + c;
     double large_error = sb_sum_error(product, c, large);

@@ -8,7 +8,7 @@
 /* Exact, barring overflow and underflow. */
 SB_INLINE sb_pair sb_two_product(sb_vf64 a, sb_vf64 b)
 {
-    sb_vf64 hi = a * b;
+    sb_vf64 hi = sb_shield(a * b);
     sb_pair product = {hi, sb_fma(a, b, -hi)};
     return product;
 }

@@ -110,19 +110,19 @@ SB_OUTLINE sb_wide sb_wide_add(sb_wide a, sb_wide b)
     sb_wide small = swap ? a : b;
 
     /* A guard word below, and a word above for the carry. */
-    enum { SPAN = SB_WIDE_WORDS + 2 };
-    sb_u64 sum[SPAN];
-    sb_u64 aligned[SPAN];
+    enum { SB_SPAN = SB_WIDE_WORDS + 2 };
+    sb_u64 sum[SB_SPAN];
+    sb_u64 aligned[SB_SPAN];
     int gap = large.exponent - small.exponent;
-    for (int i = 0; i < SPAN; i++) {
+    for (int i = 0; i < SB_SPAN; i++) {
         sum[i] = sb_words_window(large.words, SB_WIDE_WORDS, 64 * (i - 1));
         aligned[i] = sb_words_window(small.words, SB_WIDE_WORDS, 64 * (i - 1) + gap);
     }
     aligned[0] |= sb_words_any_below(small.words, SB_WIDE_WORDS, gap - 64);
-    sb_words_add(sum, sum, aligned, a.negative != b.negative, SPAN);
+    sb_words_add(sum, sum, aligned, a.negative != b.negative, SB_SPAN);
 
     int exponent = large.exponent - SB_WIDE_BITS - 64;
-    sb_wide result = sb_wide_from_words(sum, SPAN, exponent, large.negative);
+    sb_wide result = sb_wide_from_words(sum, SB_SPAN, exponent, large.negative);
     if (sb_wide_is_zero(result))
         result.negative = a.negative && b.negative;
     return result;

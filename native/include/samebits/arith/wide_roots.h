@@ -8,34 +8,36 @@
 /* a/b rounded to odd, by long division in digits of 32 bits. b is not zero. */
 SB_OUTLINE sb_wide sb_wide_divide(sb_wide a, sb_wide b)
 {
-    enum { SPAN = SB_WIDE_WORDS + 1, DIGIT_BITS = 32, DIGITS = 2 * SPAN };
-    sb_u64 divisor[SPAN] = {0};
-    sb_u64 remainder[SPAN] = {0};
-    sb_u64 quotient[SPAN] = {0};
+    enum { SB_SPAN = SB_WIDE_WORDS + 1 };
+    const int digit_bits = 32;
+    const int digits = 2 * SB_SPAN;
+    sb_u64 divisor[SB_SPAN] = {0};
+    sb_u64 remainder[SB_SPAN] = {0};
+    sb_u64 quotient[SB_SPAN] = {0};
     for (int i = 0; i < SB_WIDE_WORDS; i++) {
         divisor[i] = b.words[i];
         remainder[i] = a.words[i];
     }
 
-    for (int place = DIGITS - 1; place >= 0; place--) {
+    for (int place = digits - 1; place >= 0; place--) {
         /* This estimate is never too high, and at most 3 too low. */
-        sb_u64 digit = sb_words_window(remainder, SPAN, SB_WIDE_BITS - DIGIT_BITS) /
-                       ((sb_wide_top(b) >> DIGIT_BITS) + 1);
-        sb_u64 next[SPAN];
-        sb_words_scale(next, divisor, digit, SPAN);
-        sb_words_add(next, remainder, next, true, SPAN);
+        sb_u64 digit = sb_words_window(remainder, SB_SPAN, SB_WIDE_BITS - digit_bits) /
+                       ((sb_wide_top(b) >> digit_bits) + 1);
+        sb_u64 next[SB_SPAN];
+        sb_words_scale(next, divisor, digit, SB_SPAN);
+        sb_words_add(next, remainder, next, true, SB_SPAN);
         for (;; digit++) {
             SB_COPY(remainder, next, sizeof next);
-            sb_words_add(next, remainder, divisor, true, SPAN);
-            if (next[SPAN - 1] & SB_TOP_BIT)
+            sb_words_add(next, remainder, divisor, true, SB_SPAN);
+            if (next[SB_SPAN - 1] & SB_TOP_BIT)
                 break;
         }
-        quotient[place / 2] |= digit << (place % 2 * DIGIT_BITS);
-        sb_words_scale(remainder, remainder, 1ULL << DIGIT_BITS, SPAN);
+        quotient[place / 2] |= digit << (place % 2 * digit_bits);
+        sb_words_scale(remainder, remainder, 1ULL << digit_bits, SB_SPAN);
     }
-    quotient[0] |= sb_words_any_below(remainder, SPAN, 64 * SPAN);
-    int exponent = a.exponent - b.exponent - (DIGITS - 1) * DIGIT_BITS;
-    return sb_wide_from_words(quotient, SPAN, exponent, a.negative != b.negative);
+    quotient[0] |= sb_words_any_below(remainder, SB_SPAN, 64 * SB_SPAN);
+    int exponent = a.exponent - b.exponent - (digits - 1) * digit_bits;
+    return sb_wide_from_words(quotient, SB_SPAN, exponent, a.negative != b.negative);
 }
 
 /* 1/√a for a > 0, to a relative error below 2^-253. An exact result need not come out exact. */

@@ -49,7 +49,7 @@ SB_INLINE sb_attempt sb_octant_extreme(sb_octant point)
     sb_vf64 normal = sb_max(point.large, sb_splat(sb_power_of_two(sb_min_exponent(SB_FLOAT64))));
     sb_vf64 scale = sb_from_bits(SB_INFINITY_BITS - (sb_bits(normal) & SB_INFINITY_BITS));
     sb_octant scaled = point;
-    scaled.large = point.large * scale;
+    scaled.large = sb_shield(point.large * scale);
     scaled.small = sb_max(point.small * scale, scaled.large * SB_ATAN_TINY);
 
     sb_vf64 quotient = point.small / point.large;

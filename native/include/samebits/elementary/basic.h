@@ -34,7 +34,7 @@ SB_INLINE sb_vf64 sb_fma_lanes(sb_vf64 x, sb_vf64 y, sb_vf64 z, sb_format format
 {
     if (format == SB_FLOAT64)
         return sb_canonical(sb_fma(x, y, z));
-    sb_pair sum = sb_two_sum(x * y, z);
+    sb_pair sum = sb_two_sum(sb_shield(x * y), z);
     sb_vu64 truncated = sb_bits(sum.hi) - ((sb_bits(sum.hi) ^ sb_bits(sum.lo)) >> 63);
     sb_mask inexact = sb_less(sb_splat(0), sb_abs(sum.lo));
     return sb_select(inexact, sb_from_bits(truncated | 1), sb_canonical(sum.hi));

@@ -110,7 +110,7 @@ SB_INLINE sb_vf64 sb_erfc_single(sb_vf64 x)
     sb_vf64 size = sb_abs(x);
     sb_vf64 g = sb_piecewise_single(size, sb_erfc_cell(size, SB_ERFC_NARROW_SCALE),
                                     sb_erfc_narrow_pieces(), SB_ERFC_NARROW_PIECES_COLUMNS);
-    sb_vf64 tail = sb_exp_single(-x * x) * g;
+    sb_vf64 tail = sb_shield(sb_exp_single(-x * x) * g);
     return sb_select(sb_less(x, sb_splat(0)), sb_splat(2) - tail, tail);
 }
 

@@ -23,24 +23,25 @@ SB_OUTLINE sb_wide sb_wide_erfcx(double x)
     sb_vf64 w = sb_fma(sb_splat(x), sb_splat(-4), sb_splat((double)k));
 
     /* b₋₁, b₀, b₁, … in fixed point, up to the first that has only its lowest word left. */
-    enum { WORDS = SB_WIDE_WORDS };
-    sb_u64 terms[(SB_ERFC_DIVISORS_TERMS + 2) * WORDS];
-    sb_u64 *b0 = terms + WORDS;
-    SB_COPY(terms, sb_erfc_nodes(), WORDS * sizeof *terms);
-    SB_COPY(b0, sb_erfc_nodes() + (k + 1) * WORDS, WORDS * sizeof *terms);
+    sb_u64 terms[(SB_ERFC_DIVISORS_TERMS + 2) * SB_WIDE_WORDS];
+    sb_u64 *b0 = terms + SB_WIDE_WORDS;
+    SB_COPY(terms, sb_erfc_nodes(), SB_WIDE_WORDS * sizeof *terms);
+    SB_COPY(b0, sb_erfc_nodes() + (k + 1) * SB_WIDE_WORDS, SB_WIDE_WORDS * sizeof *terms);
     sb_i64 count = 0;
-    for (sb_u64 *last = b0; last[1] | last[2] | last[3]; last += WORDS, count++) {
-        sb_u64 difference[WORDS];
-        sb_u64 product[2 * WORDS];
-        sb_words_scale(difference, last, (sb_u64)k, WORDS);
-        sb_words_add(difference, last - WORDS, difference, true, WORDS);
-        sb_words_multiply(product, difference, sb_erfc_divisors() + count * WORDS, WORDS);
-        SB_COPY(last + WORDS, product + WORDS, sizeof difference);
+    for (sb_u64 *last = b0; last[1] | last[2] | last[3]; last += SB_WIDE_WORDS, count++) {
+        sb_u64 difference[SB_WIDE_WORDS];
+        sb_u64 product[2 * SB_WIDE_WORDS];
+        sb_words_scale(difference, last, (sb_u64)k, SB_WIDE_WORDS);
+        sb_words_add(difference, last - SB_WIDE_WORDS, difference, true, SB_WIDE_WORDS);
+        sb_words_multiply(product, difference, sb_erfc_divisors() + count * SB_WIDE_WORDS,
+                          SB_WIDE_WORDS);
+        SB_COPY(last + SB_WIDE_WORDS, product + SB_WIDE_WORDS, sizeof difference);
     }
 
     /* The series starts with 1 in place of b₀. */
-    sb_wide series = sb_wide_series(sb_wide_from_double(sb_lane(w, 0)), b0 + WORDS, (int)count);
-    sb_wide first = sb_wide_from_words(b0, WORDS, -SB_WIDE_BITS, false);
+    sb_wide series =
+        sb_wide_series(sb_wide_from_double(sb_lane(w, 0)), b0 + SB_WIDE_WORDS, (int)count);
+    sb_wide first = sb_wide_from_words(b0, SB_WIDE_WORDS, -SB_WIDE_BITS, false);
     return sb_wide_scale(sb_wide_add(first, sb_wide_subtract(series, sb_wide_one())), 2);
 }
 

@@ -21,7 +21,8 @@ SB_INLINE sb_exp_power sb_exp_power_of(sb_integer k)
        is exact, and the δ join the reduced argument. */
     sb_pair coarse = sb_lookup_pair(sb_exp_coarse(), k.bits >> SB_TABLE_BITS);
     sb_pair fine = sb_lookup_pair(sb_exp_fine(), k.bits);
-    sb_exp_power power = {coarse.hi * fine.hi, coarse.lo + fine.lo, k.bits >> (2 * SB_TABLE_BITS)};
+    sb_exp_power power = {sb_shield(coarse.hi * fine.hi), coarse.lo + fine.lo,
+                          k.bits >> (2 * SB_TABLE_BITS)};
     return power;
 }
 

@@ -53,7 +53,8 @@ SB_INLINE sb_scaled_pair sb_exp10_pair(sb_vf64 x)
     /* x = k·step + f, exactly. The step is log₁₀(2)/256 rounded, which the rest makes up for. */
     sb_integer k = sb_nearest_integer(x, SB_EXP10_STEPS_PER_UNIT);
     sb_vf64 f = sb_fma(k.value, sb_splat(-SB_EXP10_STEP), x);
-    return sb_exp_in_base(k, f, k.value * SB_EXP10_STEP_EXCESS, SB_EXP10_LOG_HI, SB_EXP10_LOG_LO);
+    return sb_exp_in_base(k, f, sb_shield(k.value * SB_EXP10_STEP_EXCESS), SB_EXP10_LOG_HI,
+                          SB_EXP10_LOG_LO);
 }
 
 SB_INLINE sb_vf64 sb_exp10_single(sb_vf64 x)

@@ -56,7 +56,8 @@ SB_INLINE sb_attempt sb_lgamma_fast(sb_vf64 x, sb_format format)
     sb_vf64 size = sb_abs(x);
     sb_log_argument parts = wide ? sb_log_split_any(size) : sb_log_split(size);
     sb_vf64 excess = wide ? sb_max(parts.e - (double)sb_exponent(SB_GAMMA_HUGE), zero) : zero;
-    sb_vf64 near = wide ? sb_max(sb_splat(SB_GAMMA_TINY), size) * sb_exact_power(-excess) : size;
+    sb_vf64 near =
+        wide ? sb_shield(sb_max(sb_splat(SB_GAMMA_TINY), size) * sb_exact_power(-excess)) : size;
     sb_pair y = sb_log_gamma(near, parts, format);
     sb_attempt result = sb_lgamma_test(y, format);
     result.value = result.value * sb_exact_power(excess);

@@ -38,34 +38,34 @@ SB_INLINE sb_wide sb_gamma_long_round(const sb_gamma_long *a)
 /* a − b. The high words are subtracted apart from the others, so it is exact where they cancel. */
 SB_INLINE sb_wide sb_gamma_long_subtract(const sb_gamma_long *a, const sb_gamma_long *b)
 {
-    enum { LOW = SB_GAMMA_LONG_WORDS / 2, HIGH = SB_GAMMA_LONG_WORDS - LOW };
-    sb_wide high =
-        sb_wide_add(sb_wide_from_words(a->words + LOW, HIGH, a->exponent + 64 * LOW, false),
-                    sb_wide_from_words(b->words + LOW, HIGH, b->exponent + 64 * LOW, true));
-    sb_wide low = sb_wide_add(sb_wide_from_words(a->words, LOW, a->exponent, false),
-                              sb_wide_from_words(b->words, LOW, b->exponent, true));
+    enum { SB_LOW = SB_GAMMA_LONG_WORDS / 2, SB_HIGH = SB_GAMMA_LONG_WORDS - SB_LOW };
+    sb_wide high = sb_wide_add(
+        sb_wide_from_words(a->words + SB_LOW, SB_HIGH, a->exponent + 64 * SB_LOW, false),
+        sb_wide_from_words(b->words + SB_LOW, SB_HIGH, b->exponent + 64 * SB_LOW, true));
+    sb_wide low = sb_wide_add(sb_wide_from_words(a->words, SB_LOW, a->exponent, false),
+                              sb_wide_from_words(b->words, SB_LOW, b->exponent, true));
     return sb_wide_add(high, low);
 }
 
 /* 1/Γ(1 + z) for |z| ≤ 1/2, by Horner's rule in fixed point. It is exactly 1 at z = 0. */
 SB_INLINE sb_gamma_long sb_gamma_reciprocal_series(double z)
 {
-    enum { WORDS = SB_GAMMA_LONG_WORDS };
+    enum { SB_WORDS = SB_GAMMA_LONG_WORDS };
     sb_unpacked parts = sb_unpack(z);
-    sb_gamma_long sum = {{0}, -64 * (WORDS - 1)};
-    for (int at = SB_GAMMA_RECIPROCAL_WORDS - WORDS; at >= 0; at -= WORDS) {
+    sb_gamma_long sum = {{0}, -64 * (SB_WORDS - 1)};
+    for (int at = SB_GAMMA_RECIPROCAL_WORDS - SB_WORDS; at >= 0; at -= SB_WORDS) {
         /* The complement of a negative sum is its size, to within a unit. */
-        bool negative = (sum.words[WORDS - 1] & SB_TOP_BIT) != 0;
-        sb_u64 size[WORDS];
+        bool negative = (sum.words[SB_WORDS - 1] & SB_TOP_BIT) != 0;
+        sb_u64 size[SB_WORDS];
         SB_UNROLL
-        for (int i = 0; i < WORDS; i++)
+        for (int i = 0; i < SB_WORDS; i++)
             size[i] = negative ? ~sum.words[i] : sum.words[i];
-        sb_words_scale(size, size, parts.significand, WORDS);
+        sb_words_scale(size, size, parts.significand, SB_WORDS);
         SB_UNROLL
-        for (int i = 0; i < WORDS; i++)
-            sum.words[i] = sb_words_window(size, WORDS, 64 * i - parts.exponent);
+        for (int i = 0; i < SB_WORDS; i++)
+            sum.words[i] = sb_words_window(size, SB_WORDS, 64 * i - parts.exponent);
         sb_words_add(sum.words, sb_gamma_reciprocal() + at, sum.words,
-                     negative != sb_is_negative(z), WORDS);
+                     negative != sb_is_negative(z), SB_WORDS);
     }
     return sum;
 }

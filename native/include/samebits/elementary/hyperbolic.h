@@ -22,7 +22,7 @@ SB_INLINE sb_attempt sb_hyperbolic_float64(sb_vf64 x, double sign, sb_vf64 facto
 
     /* Past the cap, the second term is too small to matter, and must not become subnormal. */
     sb_vf64 guess = 1.0 / sb_min(a.hi + a.lo, sb_splat(SB_SINH_CAP));
-    sb_vf64 second = guess * (sb_splat(sign) * 0.0625);
+    sb_vf64 second = sb_shield(guess * (sb_splat(sign) * 0.0625));
     sb_pair y = sb_fast_two_sum(a.hi, second);
     y.lo = sb_fma(second, sb_reciprocal_shortfall(a, guess), y.lo + a.lo);
 
@@ -35,7 +35,7 @@ SB_INLINE sb_vf64 sb_sinh_single(sb_vf64 x)
 {
     /* With m = e^|x| − 1, sinh |x| = (m + m/(m + 1))/2. */
     sb_vf64 m = sb_expm1_single(sb_abs(x));
-    sb_vf64 half = m * sb_flip_sign(sb_splat(0.5), sb_bits(x));
+    sb_vf64 half = sb_shield(m * sb_flip_sign(sb_splat(0.5), sb_bits(x)));
     return half + half / (m + 1.0);
 }
 

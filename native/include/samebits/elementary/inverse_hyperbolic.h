@@ -46,7 +46,7 @@ SB_INLINE sb_attempt sb_asinh_extreme(sb_vf64 x, double sign, sb_pair argument)
    value that is subnormal in the format so near to x that the test may ignore its spacing. */
 SB_INLINE sb_attempt sb_asinh_narrow(sb_vf64 x, sb_format format)
 {
-    sb_vf64 square = x * x;
+    sb_vf64 square = sb_shield(x * x);
     sb_vf64 poly = sb_horner(square, sb_asinh_narrow_poly(), SB_ASINH_NARROW_POLY_TERMS);
     sb_vf64 logarithm = sb_log_single(sb_log_split(x + sb_sqrt(square + 1.0)));
     sb_mask small = sb_less(x, sb_splat(SB_ASINH_NARROW_SMALL));

@@ -22,7 +22,7 @@ SB_INLINE sb_log_argument sb_log_split(sb_vf64 x)
     sb_log_argument argument;
     argument.m = sb_from_bits((moved & SB_FRACTION_MASK) + first);
     argument.e = sb_from_bits(biased_e) - (SB_INTEGER_OFFSET + (double)SB_EXPONENT_BIAS);
-    argument.cell = moved >> (SB_FRACTION_BITS - SB_TABLE_BITS);
+    argument.cell = moved >> (SB_FRACTION_BITS - (int)SB_TABLE_BITS);
     return argument;
 }
 
@@ -65,7 +65,7 @@ SB_INLINE sb_pair sb_log_from_reduction(sb_log_reduction x)
 {
     /* log(1 + r + t) = (r − r²/2) + r³·P(r) + t·(1 − r + r²) */
     sb_pair quadratic = sb_fma_pair(x.r * -0.5, x.r, x.r);
-    sb_vf64 square = x.r * x.r;
+    sb_vf64 square = sb_shield(x.r * x.r);
     sb_vf64 correction = sb_fma(x.t, square - x.r, x.t);
 
     sb_pair y = sb_fast_two_sum(x.base.hi, quadratic.hi);

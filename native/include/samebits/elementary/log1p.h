@@ -50,7 +50,7 @@ SB_INLINE sb_attempt sb_log1p_extreme(sb_vf64 x)
     sb_vf64 sum = x + 1.0;
     sb_vf64 u = sb_select(sb_and(sb_positive_normal_lanes(sum), sb_not(tiny)), x, sb_splat(0));
 
-    sb_pair y = sb_make_pair(u, u * sb_log1p_shortfall(u));
+    sb_pair y = sb_make_pair(u, sb_shield(u * sb_log1p_shortfall(u)));
     sb_mask small = sb_less(sb_abs(u), sb_splat(SB_LOG1P_SMALL));
     if (sb_any(sb_not(small)))
         y = sb_select_pair(small, y, sb_log1p_any_size(u));

@@ -31,7 +31,7 @@ SB_INLINE sb_attempt sb_logaddexp_small(sb_vf64 high, sb_scaled_pair u)
     /* 2^−exponent may be too large for a double, so it is applied in two parts. */
     sb_vf64 exponent = sb_exponent_value(u.exponent);
     sb_vf64 part = sb_max(exponent, sb_splat(-SB_LOGADDEXP_SCALE_BITS));
-    sb_vf64 scaled_high = high * sb_exact_power(-part) * sb_exact_power(part - exponent);
+    sb_vf64 scaled_high = sb_shield(high * sb_exact_power(-part) * sb_exact_power(part - exponent));
 
     /* log(1 + u) = u + u·shortfall(u) */
     sb_vf64 shortfall = sb_log1p_shortfall(u.y.hi * sb_exact_power(part));

@@ -85,13 +85,13 @@ SB_INLINE sb_mask sb_pow_short_lanes(sb_vf64 x, sb_vf64 y, sb_format format)
 {
     /* The bits of a double are its logarithm, nearly. For m = 1 this measures too much. If the
        lowest bit is subnormal it measures too little, but then y = 1 or the power rounds to 0. */
-    enum { DROPPED = 12 };
+    const int dropped = 12;
     sb_vf64 lowest_bit = x - sb_from_bits(sb_bits(x) & (sb_bits(x) - 1));
-    sb_vu64 distance = (sb_bits(x) - sb_bits(lowest_bit)) >> DROPPED;
+    sb_vu64 distance = (sb_bits(x) - sb_bits(lowest_bit)) >> dropped;
     sb_vf64 log_m = sb_from_bits(distance | sb_double_bits(SB_INTEGER_OFFSET)) - SB_INTEGER_OFFSET;
 
     sb_vf64 tie_length =
-        sb_splat((double)((sb_precision(format) + 1LL) << (SB_FRACTION_BITS - DROPPED)));
+        sb_splat((double)((sb_precision(format) + 1LL) << (SB_FRACTION_BITS - dropped)));
     sb_mask natural = sb_and(sb_pow_parity_of(y).whole, sb_less(sb_splat(0), y));
     return sb_and(natural, sb_less(y * log_m, tie_length));
 }

@@ -56,7 +56,7 @@ SB_INLINE sb_vf64 sb_rsqrt_rough(sb_vf64 x)
 {
     sb_vf64 g = sb_from_bits(sb_double_bits(SB_RSQRT_GUESS) - (sb_bits(x) >> 1));
     sb_vf64 epsilon = sb_fma(-(x * g), g, sb_splat(1));
-    return g * sb_horner(epsilon, sb_rsqrt_rough_poly(), SB_RSQRT_ROUGH_POLY_TERMS);
+    return sb_shield(g * sb_horner(epsilon, sb_rsqrt_rough_poly(), SB_RSQRT_ROUGH_POLY_TERMS));
 }
 
 /* Errs by less than SB_RSQRT_ERROR·hi. */
@@ -66,8 +66,8 @@ SB_INLINE sb_pair sb_rsqrt_pair(sb_vf64 x)
     sb_vf64 g = sb_rsqrt_rough(x);
     sb_pair root = sb_two_product(x, g);
     sb_vf64 epsilon = sb_fma(-root.lo, g, sb_fma(-root.hi, g, sb_splat(1)));
-    return sb_make_pair(g,
-                        (g * epsilon) * sb_horner(epsilon, sb_rsqrt_poly(), SB_RSQRT_POLY_TERMS));
+    sb_vf64 poly = sb_horner(epsilon, sb_rsqrt_poly(), SB_RSQRT_POLY_TERMS);
+    return sb_make_pair(g, sb_shield((g * epsilon) * poly));
 }
 
 /* Errs by less than SB_RSQRT_NARROW_MARGIN last places. */
@@ -114,10 +114,10 @@ SB_INLINE sb_wide sb_rsqrt_accurate(double x)
 /* Lanes cannot divide integers, so the high half of the bits is divided as a double. */
 SB_INLINE sb_vf64 sb_cbrt_guess(sb_vf64 x)
 {
-    enum { HALF = 32 };
-    sb_vu64 high = (sb_bits(x) >> HALF) | sb_double_bits(sb_power_of_two(SB_FRACTION_BITS));
+    const int half = 32;
+    sb_vu64 high = (sb_bits(x) >> half) | sb_double_bits(sb_power_of_two(SB_FRACTION_BITS));
     sb_vf64 guess = sb_fma(sb_from_bits(high), sb_splat(-SB_CBRT_THIRD), sb_splat(SB_CBRT_GUESS));
-    return sb_from_bits(sb_bits(guess) << HALF);
+    return sb_from_bits(sb_bits(guess) << half);
 }
 
 SB_INLINE sb_vf64 sb_cbrt_epsilon(sb_vf64 x, sb_vf64 g)

@@ -18,7 +18,8 @@ SB_INLINE sb_scaled_pair sb_sigmoid_pair(sb_vf64 x)
     a.lo = a.lo + e.y.lo;
 
     sb_vf64 guess = 1.0 / (a.hi + a.lo);
-    sb_scaled_pair result = {{guess, guess * sb_reciprocal_shortfall(a, guess)}, -e.exponent};
+    sb_scaled_pair result = {{guess, sb_shield(guess * sb_reciprocal_shortfall(a, guess))},
+                             -e.exponent};
     return result;
 }
 

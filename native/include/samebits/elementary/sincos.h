@@ -95,7 +95,7 @@ SB_INLINE sb_pair sb_sine_pair(sb_angle angle)
     sb_pair cube = sb_two_product(r.hi, square.hi);
     cube.lo = sb_fma(r.hi, square.lo, cube.lo);
     sb_vf64 z = square.hi;
-    sb_vf64 drop_hi = z * -0.5;
+    sb_vf64 drop_hi = sb_shield(z * -0.5);
     sb_vf64 rough_cosine = drop_hi + 1.0;
 
     /* sin r = r.hi − r.hi³/6 + r.hi³·S(z) + r.lo·cos r, where S has the low part of −1/6 too. */

@@ -25,6 +25,9 @@ SB_INLINE sb_vf64 sb_fma(sb_vf64 a, sb_vf64 b, sb_vf64 c)
     return __fma_rn(a.value, b.value, c.value);
 }
 
+/* Here there is nothing to shield from: an instruction that names its rounding never fuses. */
+SB_INLINE sb_vf64 sb_shield(sb_vf64 x) { return x; }
+
 SB_INLINE float sb_plus_f32(float a, float b)
 {
     float sum;

@@ -6,6 +6,7 @@
 
    sb_splat(x), sb_bits(v), sb_from_bits(u), sb_lane(v, i), sb_with_lane(v, i, x)
    sb_fma(a, b, c)            a·b + c, rounded once
+   sb_shield(a)               a; a product passes through it on any way to + or −, lest they fuse
    sb_sqrt(a)                 rounded once
    sb_max(a, b), sb_min(a, b) b, if either is NaN
    sb_less, sb_equal          false on NaN: write a range test as sb_not(sb_less(…))

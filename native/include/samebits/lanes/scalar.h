@@ -7,22 +7,7 @@
 #ifdef SB_CUDA
 #include "cuda.h"
 #else
-typedef double sb_vf64;
-
-#if defined(__FP_FAST_FMA) || defined(__FMA__) || defined(__ARM_FEATURE_FMA)
-SB_INLINE sb_vf64 sb_fma(sb_vf64 a, sb_vf64 b, sb_vf64 c) { return __builtin_fma(a, b, c); }
-SB_INLINE float sb_fused_f32(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
-#else
-#include "../arith/soft_fma.h"
-SB_INLINE sb_vf64 sb_fma(sb_vf64 a, sb_vf64 b, sb_vf64 c) { return sb_soft_fma(a, b, c); }
-SB_INLINE float sb_fused_f32(float a, float b, float c) { return sb_soft_fma_f32(a, b, c); }
-#endif
-
-SB_INLINE sb_vf64 sb_sqrt(sb_vf64 x) { return __builtin_sqrt(x); }
-SB_INLINE float sb_plus_f32(float a, float b) { return a + b; }
-SB_INLINE float sb_times_f32(float a, float b) { return a * b; }
-SB_INLINE double sb_widen_f32(float x) { return (double)x; }
-SB_INLINE float sb_narrow_f32(double x) { return (float)x; }
+#include "host.h"
 #endif
 
 typedef sb_u64 sb_vu64;

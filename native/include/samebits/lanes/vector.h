@@ -15,6 +15,9 @@ SB_INLINE sb_vu64 sb_bits(sb_vf64 x) { return (sb_vu64)x; }
 SB_INLINE sb_vf64 sb_from_bits(sb_vu64 bits) { return (sb_vf64)bits; }
 SB_INLINE double sb_lane(sb_vf64 x, int lane) { return x[lane]; }
 
+/* Vector lanes are only compiled with the library's own options, under which nothing fuses. */
+SB_INLINE sb_vf64 sb_shield(sb_vf64 x) { return x; }
+
 SB_INLINE sb_vf64 sb_splat(double x)
 {
     sb_vu64 zeros = {0};

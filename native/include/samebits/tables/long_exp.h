@@ -4,13 +4,13 @@
 
 #include "../base.h"
 
-/* The words of an sb_long. */
-#define SB_LONG_WORDS 7
+/* The words of an sb_long_float. */
+#define SB_LONG_EXP_WORDS 7
 
 /* The next coefficient is below the last place. */
 #define SB_LONG_EXP_TERMS 89
 
-/* 1/(2·n!) for n = 0, 1, …, each in SB_LONG_WORDS words of a fraction. */
+/* 1/(2·n!) for n = 0, 1, …, each in SB_LONG_EXP_WORDS words of a fraction. */
 #define SB_LONG_EXP_SERIES_WORDS 623
 SB_INLINE const sb_u64 *sb_long_exp_series(void)
 {
