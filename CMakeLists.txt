@@ -1,5 +1,10 @@
 cmake_minimum_required(VERSION 3.20)
-project(samebits LANGUAGES C)
+
+file(STRINGS native/include/samebits/types.h version REGEX "define SB_VERSION_(MAJOR|MINOR|PATCH) ")
+list(TRANSFORM version REPLACE ".* " "")
+list(JOIN version . version)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS native/include/samebits/types.h)
+project(samebits VERSION ${version} LANGUAGES C)
 
 option(SAMEBITS_WERROR "Treat compiler warnings as errors" OFF)
 option(BUILD_SHARED_LIBS "Build libsamebits as a shared library" ON)
@@ -30,11 +35,11 @@ add_subdirectory(native)
 
 if(SKBUILD)
   find_package(Python REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
-  file(GLOB cpu_headers CONFIGURE_DEPENDS native/cpu/*.h)
+  file(GLOB headers CONFIGURE_DEPENDS native/cpu/*.h native/include/*.h native/include/samebits/*.h)
   add_custom_command(
     OUTPUT _core.c
     COMMAND Python::Interpreter "${PROJECT_SOURCE_DIR}/native/cpu/emit_cffi.py" _core.c
-    DEPENDS native/cpu/emit_cffi.py ${cpu_headers})
+    DEPENDS native/cpu/emit_cffi.py ${headers})
   python_add_library(_core MODULE WITH_SOABI USE_SABI 3.11 "${PROJECT_BINARY_DIR}/_core.c")
   target_include_directories(_core PRIVATE native/cpu)
   target_link_libraries(_core PRIVATE samebits)
@@ -45,8 +50,7 @@ if(SKBUILD)
   endif()
 
   install(TARGETS _core DESTINATION samebits)
-  install(TARGETS samebits DESTINATION samebits/lib)
-  # NVRTC compiles the kernels from these, on the user's machine.
-  install(DIRECTORY native/include kernels DESTINATION samebits)
+  # NVRTC compiles the kernels from these and the headers, on the user's machine.
+  install(DIRECTORY kernels DESTINATION samebits)
   install(DIRECTORY conformance/vectors DESTINATION samebits)
 endif()

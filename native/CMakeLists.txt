@@ -6,8 +6,10 @@ endif()
 file(GLOB drivers CONFIGURE_DEPENDS cpu/*.c)
 file(GLOB loops CONFIGURE_DEPENDS cpu/isa/*.c)
 
+# It has no SOVERSION: the ABI only grows, and a wheel holds no symbolic links.
 add_library(samebits ${drivers})
-target_include_directories(samebits PUBLIC include)
+add_library(samebits::samebits ALIAS samebits)
+target_include_directories(samebits PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(samebits PRIVATE m)
 set_source_files_properties(cpu/dispatch.c PROPERTIES COMPILE_DEFINITIONS
   "SB_COMPILER=\"${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}\"")
@@ -39,3 +41,19 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
   add_isa(neon)
 endif()
+
+add_library(samebits-inline INTERFACE)
+add_library(samebits::inline ALIAS samebits-inline)
+set_target_properties(samebits-inline PROPERTIES EXPORT_NAME inline)
+target_include_directories(samebits-inline
+  INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/libm/CMakeLists.txt)
+  add_subdirectory(libm)
+  get_directory_property(libm_target DIRECTORY libm BUILDSYSTEM_TARGETS)
+  list(FILTER libm_target INCLUDE REGEX "^(samebits[-_])?libm$")
+  add_library(samebits::libm ALIAS ${libm_target})
+  set_target_properties(${libm_target} PROPERTIES EXPORT_NAME libm)
+endif()
+
+add_subdirectory(package)

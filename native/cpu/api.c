@@ -1,6 +1,4 @@
-/* The public C functions. */
-#include <samebits/reduce/block.h>
-
+/* The public elementwise functions, on scalars. */
 #include "function_loops.h"
 #include "private.h"
 
@@ -20,17 +18,3 @@
     DEFINE_CALL(name, arity, f32, float, SB_FLOAT32)
 
 SB_FUNCTIONS(DEFINE_CALLS)
-
-double sb_sum_f64(const double *x, size_t n)
-{
-    double result;
-    sb_private_reduce_flat(SB_SUM, SB_FLOAT64, (sb_i64)n, &result, x, NULL);
-    return result;
-}
-
-float sb_sum_f32(const float *x, size_t n)
-{
-    float result;
-    sb_private_reduce_flat(SB_SUM, SB_FLOAT32, (sb_i64)n, &result, x, NULL);
-    return result;
-}

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "cumsum_loops.h"
+#include "cumsum_plan.h"
 #include "private.h"
 #include "staging.h"
 #include "threads.h"
@@ -20,19 +21,7 @@ enum {
 };
 
 typedef struct {
-    sb_view out, where, x;
-} scan_views;
-
-/* python/samebits/_cumsum.py packs this. `along` has the items line after line; `across` has the
-   first of every line, then the second. If `in_place`, each sum replaces its term; otherwise `out`
-   overlaps nothing. */
-typedef struct {
-    sb_i64 lines, length, in_place;
-    scan_views along, across;
-} cumsum_plan;
-
-typedef struct {
-    const cumsum_plan *plan;
+    const sb_cumsum_plan *plan;
     const sb_loops *loops;
     const sb_cumsum_loops *scans;
     sb_format format;
@@ -46,7 +35,7 @@ typedef struct {
 } scan_buffers;
 
 /* A term that `where` leaves out becomes −0. */
-static const double *read_terms(const scan_views *views, sb_piece piece, scan_buffers *buffers)
+static const double *read_terms(const sb_scan_views *views, sb_piece piece, scan_buffers *buffers)
 {
     bool masked = sb_is_present(&views->where);
     const void *x = masked ? NULL : sb_in_place(&views->x, piece);
@@ -98,7 +87,7 @@ static int pass_absent_terms(const scan_job *job, prefix *before, const unsigned
 
 static void scan_items(const scan_job *job, prefix *before, sb_i64 start, sb_i64 end)
 {
-    const scan_views *views = &job->plan->along;
+    const sb_scan_views *views = &job->plan->along;
     scan_buffers buffers;
     for (sb_i64 i = start; i < end; i += SB_BLOCK_TERMS) {
         if (i > start && (i - start) % SCAN_CHUNK == 0 && sb_is_stopped())
@@ -188,7 +177,7 @@ static bool share_lines(const scan_job *job, int threads)
 static void sweep(const scan_job *job, sb_i64 first_line, int count, unsigned char *decided,
                   bool write)
 {
-    const cumsum_plan *plan = job->plan;
+    const sb_cumsum_plan *plan = job->plan;
     _Alignas(sb_buffer) sb_front front;
     scan_buffers buffers;
     unsigned char has_terms[SB_FRONT_LINES] = {0};
@@ -235,7 +224,7 @@ static sb_i64 step_bytes(const sb_view *view) { return llabs(view->axes[0].strid
 
 void sb_private_cumsum(const void *packed)
 {
-    const cumsum_plan *plan = packed;
+    const sb_cumsum_plan *plan = packed;
     sb_isa isa = sb_current_isa();
     scan_job job = {plan, SB_FOR_ISA(isa, sb_loops), SB_FOR_ISA(isa, sb_cumsum_loops),
                     (sb_format)plan->along.out.kind, 0};

@@ -6,7 +6,7 @@
 
 /* cffi: begin */
 
-/* Takes a cumsum_plan. */
+/* Takes an sb_cumsum_plan. */
 SB_API void sb_private_cumsum(const void *plan);
 
 /* cffi: end */

@@ -10,6 +10,7 @@
 #include <samebits/reduce/tally.h>
 
 #include "matmul_loops.h"
+#include "matmul_plan.h"
 #include "private.h"
 #include "threads.h"
 
@@ -22,12 +23,6 @@ enum {
     OUTPUT_COST = 16,       /* the fixed cost of an output, in products */
     LINES_PER_OUTPUT = 4    /* to pack and survey so many takes as long as to do an output singly */
 };
-
-/* out[i, j] = Σ a[i, k]·b[j, k], for each matrix in the stacks. `format` is the fixed method's. */
-typedef struct {
-    sb_i64 fixed, format, matrices, rows, columns, terms;
-    sb_stack out, a, b;
-} sb_matmul_plan;
 
 /* A thread's buffers follow this header. */
 typedef struct workspace {
