@@ -5,17 +5,27 @@ from typing import Any
 
 import numpy as np
 
+from . import _torch
 from ._elementwise import run
 from ._formats import Format, format_of
-from ._operands import Array, Operands, broadcast_shape
+from ._operands import Array, Operands, as_array, broadcast_shape
 from ._plan import CONVERT
 
 _HASH_PIECE = 1 << 16  # items
-_FARTHEST = 2**64 - 1
+FARTHEST = 2**64 - 1
 
 
-def _is_nan(bits: Any, format: Format) -> Any:
+def is_nan(bits: Any, format: Format) -> Any:
     return bits & format.sign_bit - 1 > format.infinity
+
+
+def host_array(value: Array, argument: str) -> np.ndarray[Any, Any]:
+    """The values, from any device. Only what is not on the host is copied."""
+    array, device = as_array(value.detach().cpu() if _torch.is_tensor(value) else value, argument)
+    if device is None:
+        return np.asarray(array)
+    with device.current():
+        return device.to_host(array)
 
 
 def fingerprint(x: Array) -> str:
@@ -38,7 +48,7 @@ def fingerprint(x: Array) -> str:
     for piece in pieces:
         bits = piece
         if format:
-            bits = np.where(_is_nan(piece, format), unsigned.type(format.nan), piece)
+            bits = np.where(is_nan(piece, format), unsigned.type(format.nan), piece)
         elif dtype.kind == "b":
             bits = piece != 0
         digest.update(bits.astype(unsigned.newbyteorder("<"), order="C"))
@@ -60,7 +70,7 @@ def ulp_distance(a: Array, b: Array) -> Any:
             widened = run(CONVERT, Operands({"x": array}, dtype=format.name))
             bits = xp.atleast_1d(widened).view(format.unsigned)
             ranks.append(xp.where(bits >= format.sign_bit, ~bits, bits | format.sign_bit))
-            nans.append(_is_nan(bits, format))
+            nans.append(is_nan(bits, format))
         steps = (xp.maximum(*ranks) - xp.minimum(*ranks)).astype(np.uint64)
-        steps = xp.where(nans[0] != nans[1], np.uint64(_FARTHEST), steps)
+        steps = xp.where(nans[0] != nans[1], np.uint64(FARTHEST), steps)
         return operands.result(steps.reshape(shape))
