@@ -92,7 +92,7 @@ def show_index(index: Index) -> str:
 
 
 def _innermost_first(array: Tiled) -> list[int]:
-    return sorted(reversed(range(len(array.shape))), key=lambda axis: abs(array.strides[axis]))
+    return sorted(range(len(array.shape)), key=lambda axis: (abs(array.strides[axis]), -axis))
 
 
 def _tiles(a: Tiled, b: Tiled) -> Iterator[tuple[slice, ...]]:

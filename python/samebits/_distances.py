@@ -61,7 +61,9 @@ def _between_integers(a: NDArray[Any], b: NDArray[Any]) -> Distances:
     wide_a, wide_b = a.astype(np.uint64), b.astype(np.uint64)
     steps = np.where(a > b, wide_a - wide_b, wide_b - wide_a)
     # From a negative number to a large unsigned one, the distance can pass 2^64.
-    steps[((a < 0) & (b > 0) & (steps < wide_b)) | ((b < 0) & (a > 0) & (steps < wide_a))] = FARTHEST
+    steps[((a < 0) & (b > 0) & (steps < wide_b)) | ((b < 0) & (a > 0) & (steps < wide_a))] = (
+        FARTHEST
+    )
     return steps, np.zeros(a.shape, np.uint8)
 
 

@@ -72,14 +72,18 @@ def _read_header(file: IO[bytes], size: int, name: str) -> _Header:
         raise BadFileError.about(name, "it is not a .npy array")
     major, minor = _read_exactly(file, 2, name)
     if not (layout := _HEADER_LENGTHS.get((major, minor))):
-        raise BadFileError.about(name, f"it has .npy version {major}.{minor}, which is not known here")
+        raise BadFileError.about(
+            name, f"it has .npy version {major}.{minor}, which is not known here"
+        )
     (length,) = struct.unpack(layout, _read_exactly(file, struct.calcsize(layout), name))
     if length > _MOST_HEADER_BYTES:
         raise BadFileError.about(name, f"its header claims to be {length:,} bytes long")
     header = _parse_header(_read_exactly(file, length, name), major == 3, name)
 
     if header.dtype.hasobject:
-        raise BadFileError.about(name, "it holds pickled Python objects, which samebits never loads")
+        raise BadFileError.about(
+            name, "it holds pickled Python objects, which samebits never loads"
+        )
     try:
         require_supported(header.dtype, "it")
     except TypeError as error:
@@ -89,7 +93,9 @@ def _read_header(file: IO[bytes], size: int, name: str) -> _Header:
     try:
         np.broadcast_to(np.empty((), np.uint8), header.shape)
     except ValueError:
-        raise BadFileError.about(name, f"its header claims the impossible shape {header.shape}") from None
+        raise BadFileError.about(
+            name, f"its header claims the impossible shape {header.shape}"
+        ) from None
     claimed, present = math.prod(header.shape) * header.dtype.itemsize, size - file.tell()
     if claimed != present:
         fault = "it is truncated" if claimed > present else "it has more than one array's bytes"
@@ -110,7 +116,7 @@ def open_npy(path: Path) -> NDArray[Any]:
 
 
 class _Member:
-    """An array in a .npz file. As a `Tiled`, it gives its items in the order that they are stored."""
+    """An array in a .npz file. As a `Tiled`, it gives its items in their stored order."""
 
     def __init__(self, path: Path, entry: zipfile.ZipInfo, stream: IO[bytes], name: str) -> None:
         self._path, self._entry, self._stream, self._name = path, entry, stream, name
@@ -195,7 +201,9 @@ class _Archive:
         name, entry = f"{self._path}, array {key!r}", self.entries[key]
         with contextlib.ExitStack() as stack:
             with blamed_on(name, *_ZIP_ERRORS):
-                member = _Member(self._path, entry, stack.enter_context(self._zip.open(entry)), name)
+                member = _Member(
+                    self._path, entry, stack.enter_context(self._zip.open(entry)), name
+                )
             yield member
             member.verify()
 

@@ -1,4 +1,4 @@
-"""Compares two conformance reports. Each was checked against the oracle, so they say who is wrong."""
+"""Compares two conformance reports. Each holds the expected values, so they say who is wrong."""
 
 import functools
 import re

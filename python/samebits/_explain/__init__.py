@@ -77,7 +77,7 @@ def explain(
     """
     if not isinstance(results, Mapping | None):
         raise TypeError(
-            f"results must map names to values, as in {{'gpu': y}}, not be a {type(results).__name__}"
+            f"results is a {type(results).__name__}, but must map names to values: {{'gpu': y}}"
         )
     call = Call(operation, arguments, options)
     search, true = Search(call), call.true_value

@@ -3,6 +3,7 @@
 import functools
 import inspect
 import math
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from .._bits import host_array
 from .._compare import Index
 from .._cumsum import cumsum
 from .._elementwise import astype
-from .._formats import Format, input_format, round_scalar, widest
+from .._formats import FLOAT64, Format, input_format, round_scalar, widest
 from .._matmul import dot, matmul
 from .._operands import is_cupy
 from .._reducing import reduced_axes
@@ -23,19 +24,21 @@ from .._reductions import norm, sum, vecdot
 from .._softmax import log_softmax, logsumexp, softmax
 from .._statistics import max, mean, min, nanmean, nanstd, nansum, nanvar, prod, std, var
 from .._torch import is_tensor
+from .product import refine_product
 
 Vector = NDArray[Any]
 
 _ELEMENTWISE = {getattr(_functions, name): name for name in _functions.FUNCTIONS}
 _ELEMENTWISE[astype] = "astype"
 _SOFTMAXES = (softmax, log_softmax)
-_ALONG_AXES = (sum, mean, var, std, nansum, nanmean, nanvar, nanstd)
-_ALONG_AXES += (norm, max, min, prod, logsumexp, *_SOFTMAXES)  # type: ignore[assignment]
+_MOMENTS = (sum, mean, var, std, nansum, nanmean, nanvar, nanstd)
+_ALONG_AXES = (*_MOMENTS, norm, max, min, prod, logsumexp, *_SOFTMAXES)
 _SUMS = (cumsum, bincount, add_at)
 _PRODUCTS = (vecdot, matmul, dot)
 _OPERATIONS = (*_ELEMENTWISE, *_ALONG_AXES, *_SUMS, *_PRODUCTS)
 _EXACT_OR_FIXED = (sum, *_PRODUCTS)
 _OPERANDS = ("x", "x1", "x2", "x3", "a", "b", "weights", "values")
+_NUMPY_OPTIONS = ("axis", "keepdims", "ddof", "where")
 
 
 class Row(NamedTuple):
@@ -107,8 +110,10 @@ class Call:
         self.ddof = int(given.get("ddof", 0))
         self.is_elementwise = operation in _ELEMENTWISE
         self.masks_outputs = self.is_elementwise and self.where is not None
-        self.is_exact = operation not in (prod, *_SOFTMAXES)
         self.family = self._family()
+        if operation is prod and self.format is FLOAT64:
+            axes = reduced_axes(given.get("axis"), self._inputs[0].ndim)
+            self.true_value = refine_product(self.true_value, self._inputs[0], axes, self.where)
 
     def _family(self) -> str:
         if self._operation in _SUMS:
@@ -134,6 +139,18 @@ class Call:
             del options["ord"]
         result = operation(*row.inputs, dtype=format.name, **options)
         return result[row.place] if operation in _SOFTMAXES else result
+
+    @property
+    def numpy_may_nest(self) -> bool:
+        """Whether NumPy's order for one output can depend on the arrays around its terms."""
+        has_matrix = any(x.ndim > 1 for x in self._inputs)
+        return has_matrix and self._operation in (*_MOMENTS, matmul, dot)
+
+    def with_numpy(self, format: Format) -> NDArray[Any]:
+        options = {key: self._given[key] for key in _NUMPY_OPTIONS if key in self._given}
+        inputs = (astype(x, format.name) for x in self._inputs)
+        with warnings.catch_warnings(action="ignore"):  # about rows with too few terms
+            return np.asarray(getattr(np, self.name)(*inputs, **options))
 
     @property
     def has_another_layout(self) -> bool:
@@ -177,7 +194,9 @@ class Call:
 
         terms, included = line(x), None if self.where is None else line(self.where)
         if self._operation in _SOFTMAXES and included is not None:
-            return Row((np.where(included, terms, np.array(-np.inf, self.format.dtype)),), None, place)
+            return Row(
+                (np.where(included, terms, np.array(-np.inf, self.format.dtype)),), None, place
+            )
         if self.name.startswith("nan"):
             included = (terms == terms) & (True if included is None else included)
         return _row([terms], included, place)

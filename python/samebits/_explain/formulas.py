@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._statistics import prod
 from .calls import Call, Row, Vector
 from .orders import Order
 from .terms import Arithmetic, Terms
@@ -132,8 +133,8 @@ def _root(formula: Formula) -> Formula:
     return formula._replace(compute=lambda r: np.sqrt(formula.compute(r)))
 
 
-def _prod(r: Replay) -> Any:
-    products = np.multiply.accumulate(r.bench.inputs[0])
+def _prod(direction: int, r: Replay) -> Any:
+    products = np.multiply.accumulate(r.bench.inputs[0][::direction])
     r.watch(np.fmin.reduce(np.abs(products)))
     r.watch(np.fmax.reduce(np.abs(products)))
     flushed = r.bench.arithmetic.flushes and r.underflowed
@@ -188,7 +189,11 @@ _REDUCTIONS = {
     "norm-1": [Formula(_norm_1)],
     "var": _VARIANCES,
     "std": [_root(formula) for formula in _VARIANCES],
-    "prod": [Formula(_prod, "multiplying from first to last", "another order", adds=False)],
+    "prod": [
+        Formula(functools.partial(_prod, 1), "multiplying from first to last", adds=False),
+        Formula(functools.partial(_prod, -1), "multiplying from last to first", adds=False),
+        Formula(lambda r: prod(r.bench.inputs[0]), "with samebits.prod", adds=False),
+    ],
     "logsumexp": _shifted_or_not(_logsumexp),
     "softmax": _shifted_or_not(_softmax),
     "log_softmax": _shifted_or_not(_log_softmax)

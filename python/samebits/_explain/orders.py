@@ -170,9 +170,12 @@ def _by_size(x: Vector) -> Vector:
     return x[np.argsort(np.abs(x), kind="stable")]
 
 
+AS_NUMPY = Order("pairwise, as NumPy does", lambda t: _as_numpy(t.values))
+
+
 def usual_orders(count: int, products: bool) -> Iterator[Order]:
     yield _rearranged("from first to last", lambda x: x)
-    yield Order("pairwise, as NumPy does", lambda t: _as_numpy(t.values))
+    yield AS_NUMPY
     if products:
         blas = "as the BLAS of this machine's NumPy does"
         yield Order(blas, lambda t: np.dot(*t.factors or ()), is_hidden=True)

@@ -12,7 +12,7 @@ from .._elementwise import astype
 from .._formats import FLOAT32, FLOAT64, widest
 from .calls import Call, Row
 from .formulas import Bench, Formula, Replay, formulas
-from .orders import Order, orders, running_sums, usual_orders
+from .orders import AS_NUMPY, Order, orders, running_sums, usual_orders
 from .terms import Arithmetic, flushed, subnormals, thread_flushes
 
 STALLED = "stalled accumulator"
@@ -24,8 +24,10 @@ FLUSHED = "flushed subnormals"
 
 # Any long sum drops a few tiny terms. It has stalled if, from the first on, it drops this share,
 _STALL_SHARE = 0.05
-# and what it drops is within this factor of its error.
+# if what it drops, its error and the result's error agree within this factor,
 _STALL_FACTOR = 4
+# and if its error is at least this many single roundings.
+_STALL_ROUNDINGS = 8
 # A replay that misses by less than this share of the error has the same trouble.
 _NEAR = 0.02
 
@@ -53,11 +55,18 @@ class _Candidate(NamedTuple):
     stand_ins: Callable[[], Iterator["_Candidate"]] | None = None
 
 
-def _lost_terms(replay: Replay) -> int:
+def _lost_terms(replay: Replay, relative_error: float) -> int:
     """How many terms a stalled running sum dropped; 0 if none stalled."""
     if not (replay.order and replay.order.runs):
         return 0
     for terms, total in replay.sums:
+        error = terms.values.sum(dtype=float) - float(total)
+        least = max(
+            _STALL_ROUNDINGS * 2.0**-terms.arithmetic.format.precision,
+            relative_error / _STALL_FACTOR,
+        )
+        if not abs(error) >= least * abs(float(total)):
+            continue
         count = since_first = 0
         dropped = peak = 0.0
         for piece, sums in running_sums(replay.order.runs(terms.values)):
@@ -67,8 +76,7 @@ def _lost_terms(replay: Replay) -> int:
                 count += int(np.count_nonzero(lost))
                 dropped += piece[lost].astype(float).sum()
             peak = max(peak, float(np.abs(sums).max()))
-        true = terms.values.sum(dtype=float)
-        ratio = (true - float(total)) / dropped if dropped else 0
+        ratio = error / dropped if dropped else 0
         # A large sum that later cancels has lost terms too, but the order is to blame for that.
         stays_large = 2 * abs(float(total)) >= peak
         often = count > 1 and count >= _STALL_SHARE * since_first
@@ -109,8 +117,9 @@ class Search:
         run = functools.partial(self._replay, formula, order, arithmetic, layout)
 
         def match(index: Index) -> Match:
-            _, replay = run(index)
-            lost = 0 if replay.overflowed else _lost_terms(replay)
+            value, replay = run(index)
+            true = np.float64(self._call.true_value[index])
+            lost = 0 if replay.overflowed else _lost_terms(replay, abs(float(value) / true - 1))
             causes = {
                 FLUSHED: arithmetic.flushes,
                 NARROWED: arithmetic.format is FLOAT32 and self._call.input_format is FLOAT64,
@@ -138,6 +147,20 @@ class Search:
             known = orders(self._count, formula.products, arithmetic.flushes)
             for order in known if formula.adds else [None]:
                 yield self._candidate(formula, order, arithmetic, layout)
+        if (
+            self._call.numpy_may_nest
+            and not arithmetic.flushes
+            and arithmetic.format.bits >= FLOAT32.bits
+        ):
+            yield self._numpy(arithmetic)
+
+    def _numpy(self, arithmetic: Arithmetic) -> _Candidate:
+        """The whole call. What happens on the way is judged from NumPy's order for one row."""
+        call = self._call
+        one_row = self._candidate(formulas(call)[0], AS_NUMPY, arithmetic, layout=False)
+        how = f"in {arithmetic.format.name}, with this machine's numpy.{call.name}"
+        values = call.with_numpy(arithmetic.format)
+        return _Candidate(values.__getitem__, lambda index: one_row.match(index)._replace(how=how))
 
     def _altered(self, cause: str, format: str) -> Iterator[_Candidate]:
         """The exact operation, with only its inputs or its result flushed or narrowed."""
@@ -158,7 +181,11 @@ class Search:
             exact = call.exactly(row, call.format)
             return flushed(exact) if result else exact
 
-        parts = {(True, False): "inputs", (False, True): "result", (True, True): "inputs and result"}
+        parts = {
+            (True, False): "inputs",
+            (False, True): "result",
+            (True, True): "inputs and result",
+        }
         for which, words in parts.items():
             found = Match(cause, f"that is exact, but has its {words} {verb}", format)
             yield _Candidate(functools.partial(value, *which), _always(found))

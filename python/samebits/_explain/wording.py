@@ -32,20 +32,23 @@ _CAUSES = {
 
 
 def paragraph(text: str) -> str:
-    return textwrap.fill(text, _WIDTH, initial_indent="  ", subsequent_indent="  ")
+    return textwrap.fill(
+        text, _WIDTH, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False
+    )
 
 
 def heading(call: Call, index: Index | None, condition: float) -> Iterator[str]:
     true = call.true_value
-    name = "The true value" if call.is_exact else "The value by samebits' fixed method"
     if index is None:
         yield f"{call.name} gives no values here."
         return
     if true.ndim:
         yield f"{call.name} gives {count_of(true.size, call.format.name + ' value')}."
-        yield f"{name} at {show_index(index)} is {true[index]!s}."
+        yield f"The true value at {show_index(index)} is {true[index]!s}."
     else:
-        yield f"{name} of {call.name} is {true[index]!s} in {call.format.name}."
+        yield f"The true value of {call.name} is {true[index]!s} in {call.format.name}."
+    if call.family in ("softmax", "log_softmax") and call.format is FLOAT64:
+        yield "That is by samebits' fixed method, which can itself be off in the last two bits."
     if math.isnan(condition):
         yield "It has no condition number."
     elif condition < _ILL_CONDITIONED:
@@ -53,7 +56,8 @@ def heading(call: Call, index: Index | None, condition: float) -> Iterator[str]:
     else:
         lost = math.log10(condition)
         digits = "all" if lost > call.format.precision * math.log10(2) else f"about {lost:.0f}"
-        yield f"The condition number is {condition:.3g}, so rounding on the way can cost {digits} digits."
+        cost = f"rounding on the way can cost {digits} digits"
+        yield f"The condition number is {condition:.3g}, so {cost}."
 
 
 def error_line(name: object, call: Call, errors: Errors) -> str:
@@ -67,7 +71,11 @@ def error_line(name: object, call: Call, errors: Errors) -> str:
         size = "one is not a finite number"
     else:
         size = f"off by {errors.ulps:,} ULP"
-        size += f", a relative error of {abs((float(given) - float(true)) / float(true)):.2g}" if true else ""
+        size += (
+            f", a relative error of {abs((float(given) - float(true)) / float(true)):.2g}"
+            if true
+            else ""
+        )
     if not errors.values.ndim:
         return f"{start} {given!s}; {size}."
     share = f"{errors.differing:,} of {count_of(errors.values.size, 'value')}"
@@ -76,7 +84,9 @@ def error_line(name: object, call: Call, errors: Errors) -> str:
 
 
 def cause_text(match: Match, witnesses: int, outputs: int) -> str:
-    cause = _CAUSES[match.cause].format(format=match.format, lost=count_of(match.lost_terms, "term"))
+    cause = _CAUSES[match.cause].format(
+        format=match.format, lost=count_of(match.lost_terms, "term")
+    )
     if outputs == 1:
         what = "this very value"
     elif not match.whole:
@@ -105,7 +115,9 @@ def doubt_text(call: Call, tried: list[tuple[Witness, Row]], near: Match | None)
     given = np.array([witness.given for witness, _ in tried])
     fits_float32 = np.array_equal(astype(given, FLOAT32.name), given, equal_nan=True)
     if is_ordinary_for(call.format):
-        usual = "a library's usual rounding" if call.is_elementwise else "another order of operations"
+        usual = (
+            "a library's usual rounding" if call.is_elementwise else "another order of operations"
+        )
     elif call.format is FLOAT64 and fits_float32 and is_ordinary_for(FLOAT32):
         usual = "float32 arithmetic, whose digits are all that it has"
     else:
