@@ -8,11 +8,17 @@ import importlib
 import sys
 from pathlib import Path
 
+import c_names
 import python_names
 
 HERE = Path(__file__).resolve().parent
 TABLES = HERE.parent / "include" / "samebits" / "tables"
-PYTHON_NAMES = HERE.parents[1] / "python" / "samebits" / "_functions.py"
+PACKAGE = HERE.parents[1] / "python" / "samebits"
+NAMES = {
+    PACKAGE / "_functions.py": python_names.text,
+    PACKAGE / "__init__.pxd": c_names.for_cython,
+    PACKAGE / "_c_api.cdef": c_names.for_cffi,
+}
 
 
 def _scripts() -> list[str]:
@@ -26,7 +32,7 @@ def main() -> int:
     parser.add_argument("scripts", nargs="*", help="only these, such as exp")
     options = parser.parse_args()
 
-    files = {} if options.scripts else {PYTHON_NAMES: python_names.text()}
+    files = {} if options.scripts else {path: text() for path, text in NAMES.items()}
     for script in options.scripts or _scripts():
         files[TABLES / f"{script}.h"] = importlib.import_module(script).derive().text()
     stale = [p for p in files if not p.exists() or p.read_text(encoding="utf-8") != files[p]]

@@ -62,8 +62,13 @@ def _natural_order(name: str) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(2), name)
 
 
+def listed() -> list[tuple[str, str, str]]:
+    """The name, the arity and the summary of each function."""
+    return re.findall(r"X\((\w+), (\d)\) +/\* (.+?) \*/", LIST.read_text(encoding="utf-8"))
+
+
 def text() -> str:
-    entries = re.findall(r"X\((\w+), (\d)\) +/\* (.+?) \*/", LIST.read_text(encoding="utf-8"))
+    entries = listed()
     names = [name for name, _, _ in entries]
     aliases = {alias: name for alias, name in ALIASES.items() if name in names}
     table = definitions = ""

@@ -1,5 +1,8 @@
 """Correctly rounded functions and exact reductions, with the same bits on every machine."""
 
+import importlib as _importlib
+import typing as _typing
+
 from . import _functions
 from ._accumulator import Accumulator
 from ._bins import add_at, bincount
@@ -51,3 +54,21 @@ __all__ = [
     "vecdot",
 ]
 __all__ += _functions.__all__
+
+# These take a while to load, so each waits for its first use.
+_LAZY = {"ffi": "._c_api", "lib": "._c_api"}
+
+if _typing.TYPE_CHECKING:
+    from ._c_api import ffi as ffi
+    from ._c_api import lib as lib
+else:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        value = globals()[name] = getattr(_importlib.import_module(_LAZY[name], __name__), name)
+        return value
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_LAZY})

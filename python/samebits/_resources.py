@@ -1,6 +1,7 @@
-"""Finds the files that CMake installs: headers, kernels and conformance vectors."""
+"""Finds the files that CMake installs: the library, headers, kernels and conformance vectors."""
 
 import importlib.util
+import sys
 from pathlib import Path
 
 
@@ -10,3 +11,7 @@ def installed(name: str) -> Path:
     if spec is None or spec.origin is None:
         raise ImportError("samebits has not been built: install it with pip")
     return Path(spec.origin).parent / name
+
+
+def library() -> Path:
+    return installed("lib") / f"libsamebits.{'dylib' if sys.platform == 'darwin' else 'so'}"
