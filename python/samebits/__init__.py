@@ -24,8 +24,10 @@ __all__ = [
     "add_at",
     "astype",
     "bincount",
+    "compare",
     "cumsum",
     "dot",
+    "explain",
     "fingerprint",
     "get_cmake_dir",
     "get_include",
@@ -56,11 +58,13 @@ __all__ = [
 __all__ += _functions.__all__
 
 # These take a while to load, so each waits for its first use.
-_LAZY = {"ffi": "._c_api", "lib": "._c_api"}
+_LAZY = {"compare": "._compare", "explain": "._explain", "ffi": "._c_api", "lib": "._c_api"}
 
 if _typing.TYPE_CHECKING:
     from ._c_api import ffi as ffi
     from ._c_api import lib as lib
+    from ._compare import compare
+    from ._explain import explain
 else:
 
     def __getattr__(name: str) -> object:
