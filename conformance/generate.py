@@ -2,7 +2,7 @@
 
     python -m conformance.generate [--check] [PATTERN …]
 
-A pattern is an operation, or names files, as 'hard/*' does. docs/conformance.md describes the files.
+A pattern is an operation, or names files, as 'hard/*' does. docs/conformance.md describes them.
 Inputs come from integer arithmetic and from the oracle, so every machine writes the same bytes.
 """
 
@@ -15,7 +15,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from . import array_vectors, elementwise_vectors, float32_digests, reduction_vectors
+from . import (
+    array_vectors,
+    elementwise_vectors,
+    float32_digests,
+    function_vectors,
+    reduction_vectors,
+)
 from .catalogue import CATALOGUE
 
 FOLDER = Path(__file__).with_name("vectors")
@@ -31,9 +37,12 @@ SUITE_1: Writers = {
 }
 QUICK: Writers = {
     **SUITE_1,
+    **{f"hard/{name}.txt": partial(function_vectors.hard_lines, name) for name in CATALOGUE},
     **{f"arrays/{n}.txt": partial(array_vectors.lines, n) for n in array_vectors.OPERATIONS},
 }
 FULL: Writers = {
+    **{f"long/{name}.txt": partial(function_vectors.long_lines, name) for name in CATALOGUE},
+    "long/astype.txt": function_vectors.long_astype_lines,
     **{f"long/{n}.txt": partial(array_vectors.lines, n, True) for n in array_vectors.OPERATIONS},
 }
 WRITERS = QUICK | FULL

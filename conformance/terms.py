@@ -19,7 +19,7 @@ _NANS = 5
 
 
 def _cancelling_logarithms(count: int, format: Format) -> list[float]:
-    """Σeˣ comes nearer to 1 with each term, so logsumexp loses almost a term's precision to each."""
+    """Σeˣ comes nearer to 1 with each term, so each cancels more bits of logsumexp."""
     wide = gmpy2.context(precision=_CANCELLING_BITS)
     down = gmpy2.context(precision=format.precision, round=gmpy2.RoundDown)
     terms, rest = [-0.5], wide.minus(wide.expm1(-0.5))

@@ -32,17 +32,24 @@ static double own_cospi(double x)
 #define rsqrt(x) (1 / sqrt(x))
 #define sigmoid(x) (1 / (1 + exp(-(x))))
 #define softplus(x) (fmax(x, 0) + log1p(exp(-fabs(x))))
+#define logaddexp(x, y) (fmax(x, y) + log1p(exp(-fabs((x) - (y)))))
 
-/* Applies FUNCTION to `count` bit patterns from `first` on. Lists the positions of the results that
-   are in doubt, and returns how many there are. */
-uint32_t estimate(uint32_t first, uint32_t count, float *results, uint32_t *doubtful)
+#if ARITY == 1
+#define APPLY(x, second) ((void)(second), FUNCTION(x))
+#else
+#define APPLY(x, second) FUNCTION(x, second)
+#endif
+
+/* Applies FUNCTION to `count` bit patterns from `first` on, with `second` if it takes two. Lists
+   the positions of the results that are in doubt, and returns how many there are. */
+uint32_t estimate(uint32_t first, uint32_t count, double second, float *results, uint32_t *doubtful)
 {
     uint32_t doubts = 0;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t bits = first + i;
         float x;
         memcpy(&x, &bits, sizeof x);
-        double y = FUNCTION((double)x);
+        double y = APPLY((double)x, second);
         results[i] = isnan(y) ? NAN : (float)y;
         if (!isnan(y) && (float)(y * (1 + MARGIN)) != (float)(y * (1 - MARGIN)))
             doubtful[doubts++] = i;

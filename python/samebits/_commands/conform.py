@@ -1,40 +1,62 @@
 """Check that this machine gives the right bits."""
 
 import argparse
+import contextlib
 import json
-import sys
+import re
 
-from .._conformance.runner import Run
-from .._conformance.verdict import conform
+from .._conformance.vectors import LEVELS
 from .._resources import installed
-from . import Status, gpu_number, output_path, write_output
+from . import CommandError, Status, gpu_number, output_path, write_output
 
-_FAILURES_SHOWN = 5
 _VERDICTS = {"pass": Status.PASS, "mismatch": Status.MISMATCH, "not-run": Status.NOT_RUN}
+
+
+def _count(text: str) -> int:
+    if not re.fullmatch(r"[0-9]{1,9}", text) or not int(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 1 to 999999999")
+    return int(text)
+
+
+def _place(text: str) -> str:
+    if not re.fullmatch(r".+:[0-9]+", text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not FILE:LINE")
+    return text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--device", type=gpu_number, metavar="cpu|cuda[:N]", help="default: cpu")
-    parser.add_argument("--level", choices=["quick"], default="quick")
+    scope = parser.add_mutually_exclusive_group()
+    scope.add_argument(
+        "--level",
+        choices=LEVELS,
+        help="quick (the default) takes seconds; full adds long streams; exhaustive adds every "
+        "float32 input, and goes on from where it was stopped",
+    )
+    scope.add_argument(
+        "--case", type=_place, metavar="FILE:LINE", help="run only the case that a failure names"
+    )
+    parser.add_argument(
+        "--repeat", type=_count, default=1, metavar="N", help="soak for intermittent faults"
+    )
     parser.add_argument("--json", type=output_path, metavar="FILE", help="also write a report")
 
 
-def _print_run(run: Run) -> None:
-    outcome = f"{len(run.failures)} cases differ" if run.failures else "all right"
-    print(f"{run.configuration:20}{run.results:,} results, {outcome}", flush=True)
-    for failure in run.failures[:_FAILURES_SHOWN]:
-        print(f"  {failure['place']}: {failure['operation']}")
-        for key in ("inputs", "expected", "obtained"):
-            print(f"    {key:10}{failure[key]}")
-
-
 def run(options: argparse.Namespace) -> Status:
-    report = conform(installed("vectors"), options.device, options.level, _print_run)
+    from .._conformance import verdict
+    from .._conformance.display import Display, print_fact
+
+    request = verdict.Request(options.device, options.level or "quick", options.repeat, options.case)
+    with contextlib.closing(Display()) as display:
+        try:
+            report = verdict.conform(installed("vectors"), request, display)
+        except verdict.UnknownCaseError as error:
+            raise CommandError(str(error)) from None
     if report["reason"]:
-        print(f"samebits: could not run: {report['reason']}", file=sys.stderr)
-    for key in ("suite", "verdict", "digest"):
+        display.note(f"could not run: {report['reason']}")
+    for key in ("suite", "level", "verdict", "digest"):
         if report[key]:
-            print(f"{key:20}{report[key]}")
+            print_fact(key, report[key])
     if options.json:
         write_output(options.json, f"{json.dumps(report, indent=1)}\n")
     return _VERDICTS[report["verdict"]]

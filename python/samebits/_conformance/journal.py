@@ -1,0 +1,53 @@
+"""Remembers which parts of an exhaustive check have passed, so that it can go on after a stop."""
+
+import contextlib
+import hashlib
+import json
+import platform
+from pathlib import Path
+
+from .._files import write_atomically
+from .._resources import installed
+
+VERSION = 1
+_KEY_DIGITS = 32
+
+
+def _build_digest() -> str:
+    """Of everything that computes a result."""
+    digest = hashlib.sha256()
+    for folder in ("lib", "include", "kernels"):
+        for path in sorted(installed(folder).rglob("*.*")):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
+class Journal:
+    """It holds for one host, device and build. What is damaged or cannot be kept is done again."""
+
+    def __init__(self, folder: Path, facts: dict[str, str]) -> None:
+        subject = [platform.node(), _build_digest(), sorted(facts.items())]
+        key = hashlib.sha256(json.dumps(subject).encode()).hexdigest()[:_KEY_DIGITS]
+        self.path = folder / f"exhaustive-{key}.json"
+        self.error: OSError | None = None
+        self._digests: dict[str, str] = {}
+        with contextlib.suppress(OSError, ValueError, TypeError, KeyError, RecursionError):
+            stored = json.loads(self.path.read_bytes())
+            if stored["version"] == VERSION:
+                self._digests = dict(stored["digests"])
+
+    def get(self, part: str) -> str | None:
+        return self._digests.get(part)
+
+    def record(self, part: str, digest: str) -> None:
+        self._digests[part] = digest
+        content = json.dumps({"version": VERSION, "digests": self._digests})
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(self.path, content.encode())
+        except OSError as error:
+            self.error = error
+
+    def remove(self) -> None:
+        with contextlib.suppress(OSError):
+            self.path.unlink()
