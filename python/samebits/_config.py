@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from . import _cpu
+from ._resources import installed
 from ._version import __version__
 
 
@@ -35,6 +36,14 @@ def _cpu_name() -> str:
     return next(names, platform.processor() or platform.machine())
 
 
+def _build_flags() -> str:
+    """CMake records them beside the library."""
+    try:
+        return " ".join(installed("flags.txt").read_text(encoding="utf-8").split())
+    except OSError:
+        return "not recorded"
+
+
 def software_facts() -> dict[str, str]:
     return {
         "samebits": __version__,
@@ -48,6 +57,7 @@ def cpu_facts() -> dict[str, str]:
     return {
         "cpu": _cpu_name(),
         "compiler": _cpu.compiler(),
+        "flags": _build_flags(),
         "isa": _cpu.current_isa(),
         "isas available": ", ".join(_cpu.available_isas()),
         "threads": str(get_num_threads()),

@@ -46,7 +46,9 @@ def run(options: argparse.Namespace) -> Status:
     from .._conformance import verdict
     from .._conformance.display import Display, print_fact
 
-    request = verdict.Request(options.device, options.level or "quick", options.repeat, options.case)
+    request = verdict.Request(
+        options.device, options.level or "quick", options.repeat, options.case
+    )
     with contextlib.closing(Display()) as display:
         try:
             report = verdict.conform(installed("vectors"), request, display)

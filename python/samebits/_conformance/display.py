@@ -6,7 +6,6 @@ from rich.console import Console
 from rich.progress import Progress
 
 from .runner import Failure, Run
-from .vectors import Case
 
 _FAILURES_SHOWN = 5
 _LONGEST_VALUE = 160
@@ -14,6 +13,7 @@ _REPEATS = {
     "always": "yes, on every rerun",
     "sometimes": "on some reruns: the fault is intermittent",
     "never": "no, reruns were right: the fault is intermittent",
+    None: "it was not rerun",
 }
 
 
@@ -25,7 +25,7 @@ def _failure_lines(failure: Failure) -> dict[str, str]:
     first = failure["first"] or {}
     lines = {key: first.get(key) or failure[key] for key in ("inputs", "expected", "obtained")}
     if not first:
-        error = "unknown: only a digest is stored, and no instruction set here matches it"
+        error = "unknown: only a digest is stored, and no results were found that match it"
     elif first["ulp_error"] is None:
         error = f"no distance in ULP applies, at index {first['index']}"
     else:
@@ -49,9 +49,10 @@ class Display:
 
     def start(self, configuration: str, cases: int) -> None:
         self._bar.reset(self._task, total=cases, description=configuration)
-        self._bar.start()
+        if not self._bar.disable:
+            self._bar.start()
 
-    def advance(self, case: Case) -> None:
+    def advance(self) -> None:
         self._bar.advance(self._task)
 
     def close(self) -> None:

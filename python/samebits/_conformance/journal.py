@@ -4,9 +4,10 @@ import contextlib
 import hashlib
 import json
 import platform
-from pathlib import Path
+from collections.abc import Callable
 
 from .._files import write_atomically
+from .._kernel_cache import _user_folder
 from .._resources import installed
 
 VERSION = 1
@@ -25,14 +26,16 @@ def _build_digest() -> str:
 class Journal:
     """It holds for one host, device and build. What is damaged or cannot be kept is done again."""
 
-    def __init__(self, folder: Path, facts: dict[str, str]) -> None:
-        subject = [platform.node(), _build_digest(), sorted(facts.items())]
+    def __init__(self, facts: dict[str, str], note: Callable[[str], None]) -> None:
+        # A stopped check may go on with other settings.
+        subject = [platform.node(), _build_digest(), {**facts, "threads": None, "isa": None}]
         key = hashlib.sha256(json.dumps(subject).encode()).hexdigest()[:_KEY_DIGITS]
-        self.path = folder / f"exhaustive-{key}.json"
-        self.error: OSError | None = None
+        self._path = _user_folder() / f"exhaustive-{key}.json"
+        self._note, self._has_warned = note, False
+        note(f"progress is kept in {self._path}")
         self._digests: dict[str, str] = {}
         with contextlib.suppress(OSError, ValueError, TypeError, KeyError, RecursionError):
-            stored = json.loads(self.path.read_bytes())
+            stored = json.loads(self._path.read_bytes())
             if stored["version"] == VERSION:
                 self._digests = dict(stored["digests"])
 
@@ -43,11 +46,13 @@ class Journal:
         self._digests[part] = digest
         content = json.dumps({"version": VERSION, "digests": self._digests})
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            write_atomically(self.path, content.encode())
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(self._path, content.encode())
         except OSError as error:
-            self.error = error
+            if not self._has_warned:
+                self._note(f"cannot keep progress in {self._path}: {error.strerror}")
+                self._has_warned = True
 
     def remove(self) -> None:
         with contextlib.suppress(OSError):
-            self.path.unlink()
+            self._path.unlink()

@@ -1,6 +1,5 @@
 """The lists of a vector file: bit patterns, and the integer generators that stand for many."""
 
-import functools
 import re
 from typing import Any
 
@@ -18,6 +17,7 @@ _LAST_SHIFT = 31
 
 _ITEM = re.compile(r"(\w+)\(([^()]*)\)|([^,]+)")
 _LONGEST = 1 << 28  # a longer list is damage
+_LONGEST_KEPT = 1 << 14  # every run needs these again, and together they take a few megabytes
 
 
 def _counting(length: str) -> NDArray[np.uint64]:
@@ -44,7 +44,6 @@ def _stream(format: Format, seed: str, length: str, low: str, high: str, *masks:
     return bits
 
 
-@functools.lru_cache(maxsize=32)
 def _generated(generator: str, parameters: str, format: Format | None) -> Bits:
     match generator, parameters.split(","):
         case "stream", [seed, length, low, high, *masks] if format:
@@ -56,17 +55,30 @@ def _generated(generator: str, parameters: str, format: Format | None) -> Bits:
     raise ValueError(f"{generator}({parameters}) is not an item of such a list")
 
 
-def bits_of(text: str, format: Format | None) -> Bits:
-    """A new array. Without a format, the list is one of integers."""
+def _parse(text: str, format: Format | None) -> Bits:
     dtype = format.unsigned if format else np.dtype(np.uint64)
     if "(" not in text:
         return np.array([int(word, 16) for word in text.split(",") if text != "-"], dtype)
     return np.concatenate(
         [
-            bits_of(pattern, format) if pattern else _generated(generator, parameters, format)
+            _parse(pattern, format) if pattern else _generated(generator, parameters, format)
             for generator, parameters, pattern in _ITEM.findall(text)
         ]
     )
+
+
+_short_lists: dict[tuple[str, Format | None], Bits] = {}
+
+
+def bits_of(text: str, format: Format | None) -> Bits:
+    """A new array. Without a format, the list is one of integers."""
+    bits = _short_lists.get((text, format))
+    if bits is None:
+        bits = _parse(text, format)
+        if len(bits) > _LONGEST_KEPT:
+            return bits
+        _short_lists[text, format] = bits
+    return bits.copy()
 
 
 def in_hex(bits: Bits) -> str:

@@ -25,6 +25,24 @@ class Run:
     failures: list[Failure] = field(default_factory=list)
     resumed: int = 0  # how many of the results an earlier, interrupted command obtained
 
+    def add_failure(self, case: Case, obtained: str) -> Failure | None:
+        """A case is listed once: returns None if it has failed before."""
+        if any(failure["place"] == case.place for failure in self.failures):
+            return None
+        sources = ",".join(dict.fromkeys(source.name for source in case.sources))
+        self.failures.append(
+            {
+                "place": case.place,
+                "operation": f"{case.operation} {sources} {case.target.name}",
+                "inputs": " ".join([*map("=".join, case.options.items()), *case.arguments]),
+                "expected": case.expected,
+                "obtained": obtained,
+                "first": None,
+                "repeats": None,
+            }
+        )
+        return self.failures[-1]
+
 
 def as_written(bits: Bits, case: Case) -> str:
     """Results, in the notation of the case's expected ones."""
@@ -33,49 +51,46 @@ def as_written(bits: Bits, case: Case) -> str:
     return in_hex(bits)
 
 
-def failure(case: Case, obtained: str) -> Failure:
-    sources = ",".join(dict.fromkeys(source.name for source in case.sources))
-    return {
-        "place": case.place,
-        "operation": f"{case.operation} {sources} {case.target.name}",
-        "inputs": " ".join([*map("=".join, case.options.items()), *case.arguments]),
-        "expected": case.expected,
-        "obtained": obtained,
-    }
-
-
 def joint_digest(digests: Iterable[str]) -> str:
     """Digests that disagree must not show one that is right."""
     first, *others = sorted(set(digests))
     return hashlib.sha256("".join([first, *others]).encode()).hexdigest() if others else first
 
 
-def run(
-    configuration: str,
+def _result(case: Case, compute: Callable[[Case], Bits]) -> Bits:
+    try:
+        return compute(case)
+    except (ValueError, TypeError, LookupError, ArithmeticError) as error:
+        cause = f"{type(error).__name__}: {error}"
+        raise SuiteError(f"{case.place} ({case.operation}) raised {cause}") from error
+
+
+def check(
+    outcome: Run,
     cases: Sequence[Case],
     compute: Callable[[Case], Bits],
     *,
     rounds: int = 1,
     examine: Callable[[Case, Bits], Failure] = lambda case, bits: {},
-    advance: Callable[[Case], None] = lambda case: None,
-) -> Run:
-    """A case that fails in several rounds is listed once, with what `examine` adds."""
-    outcome, digests = Run(configuration), set()
-    failures: dict[str, Failure] = {}
+    advance: Callable[[], None] = lambda: None,
+) -> None:
+    """Fills in the outcome as it goes, so that an interruption loses no failure."""
+    digests = set()
     for _ in range(rounds):
         digest = hashlib.sha256()
         for case in cases:
-            try:
-                bits = compute(case)
-            except (ValueError, TypeError, LookupError, ArithmeticError) as error:
-                cause = f"{type(error).__name__}: {error}"
-                raise SuiteError(f"{case.place} ({case.operation}) raised {cause}") from error
+            bits = _result(case, compute)
             digest.update(little_endian(bits))
             outcome.results += len(bits)
             obtained = as_written(bits, case)
-            if obtained != case.expected and case.place not in failures:
-                failures[case.place] = failure(case, obtained) | examine(case, bits)
-            advance(case)
+            if obtained != case.expected and (failure := outcome.add_failure(case, obtained)):
+                failure |= examine(case, bits)
+            advance()
         digests.add(digest.hexdigest())
-    outcome.digest, outcome.failures = joint_digest(digests), list(failures.values())
+    outcome.digest = joint_digest(digests)
+
+
+def run(configuration: str, cases: Sequence[Case], compute: Callable[[Case], Bits]) -> Run:
+    outcome = Run(configuration)
+    check(outcome, cases, compute)
     return outcome

@@ -11,7 +11,7 @@ import numpy as np
 from .._config import get_num_threads
 from .._cpu import CPU
 from .._device import Device
-from . import diagnosis, runner
+from . import diagnosis
 from .configurations import Configuration
 from .journal import Journal
 from .lists import Bits, little_endian
@@ -22,7 +22,7 @@ from .vectors import Case
 _CPU_PIECE = 1 << 17  # inputs; they stay in the cache
 _GPU_PIECE = 1 << 22
 _MOST_WORKERS = 32
-_MOST_LOCATED = 5  # failures of a run; each costs several more passes over its part
+_MOST_EXAMINED = 5  # failures of a run; each costs several more passes over its part
 
 
 def _pieces(part: Case, length: int) -> Iterator[range]:
@@ -80,25 +80,25 @@ def _first_difference(part: Case, configuration: Configuration) -> Failure | Non
     return None
 
 
-def _examine(part: Case, configuration: Configuration, locate: bool) -> Failure:
+def _examine(part: Case, configuration: Configuration) -> Failure:
     with configuration.chosen():
         is_right = _Hasher(configuration.device).digest(part) == part.expected
     return {
-        "first": _first_difference(part, configuration) if locate and not is_right else None,
+        "first": None if is_right else _first_difference(part, configuration),
         "repeats": diagnosis.repetition([is_right]),
     }
 
 
-def run(
-    name: str,
+def check(
+    outcome: Run,
     configuration: Configuration,
     parts: Sequence[Case],
     *,
     earlier_digest: str,
     journal: Journal | None,
-    advance: Callable[[Case], None],
-) -> Run:
-    outcome, digest = Run(name), hashlib.sha256(bytes.fromhex(earlier_digest))
+    advance: Callable[[], None],
+) -> None:
+    digest = hashlib.sha256(bytes.fromhex(earlier_digest))
     hasher, wrong = _Hasher(configuration.device), []
 
     def entry(part: Case) -> str:
@@ -116,16 +116,15 @@ def run(
                     obtained = str(journal.get(entry(part)))
                     outcome.resumed += count
                 elif (obtained := next(digests)) != part.expected:
-                    wrong.append((part, obtained))
+                    if failure := outcome.add_failure(part, obtained):
+                        wrong.append((part, failure))
                 elif journal:
                     journal.record(entry(part), obtained)
                 digest.update(bytes.fromhex(obtained.removeprefix(HASHED)))
-                advance(part)
+                advance()
         finally:
             hasher.stopped.set()
 
-    for number, (part, obtained) in enumerate(wrong):
-        found = _examine(part, configuration, locate=number < _MOST_LOCATED)
-        outcome.failures.append(runner.failure(part, obtained) | found)
     outcome.digest = digest.hexdigest()
-    return outcome
+    for part, failure in wrong[:_MOST_EXAMINED]:
+        failure.update(_examine(part, configuration))

@@ -1,14 +1,16 @@
 """Runs the suite under every configuration of a device, and gives the verdict."""
 
+import contextlib
 import dataclasses
 import functools
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
-from .. import _config, _cuda, _kernel_cache
+from .. import _config, _cuda
 from . import configurations, diagnosis, runner, sweep, vectors
 from .configurations import Configuration
+from .display import Display
 from .journal import Journal
 from .operations import HOST_ONLY
 from .report import FORMAT, VERSION
@@ -27,13 +29,6 @@ class Request(NamedTuple):
         return "cpu" if self.gpu is None else f"cuda:{self.gpu}"
 
 
-class Observer(Protocol):
-    def start(self, configuration: str, cases: int) -> None: ...
-    def advance(self, case: Case) -> None: ...
-    def finish(self, run: Run) -> None: ...
-    def note(self, text: str) -> None: ...
-
-
 class UnknownCaseError(Exception):
     pass
 
@@ -46,99 +41,88 @@ def _load(folder: Path, request: Request) -> Suite:
         cases, parts = ([case for case in each if case.place == request.case] for each in lists)
         if cases or parts:
             return Suite(version, cases, parts)
-    raise UnknownCaseError(f"there is no case at {request.case!r}; a failure names one as FILE:LINE")
+    raise UnknownCaseError(f"the vectors have no case at {request.case!r}")
 
 
-def _case_runs(
-    cases: list[Case], chosen: list[Configuration], rounds: int, observer: Observer
-) -> Iterator[Run]:
-    for configuration in chosen:
-        observer.start(configuration.name, rounds * len(cases))
-        with configuration.chosen():
-            run = runner.run(
-                configuration.name,
+class _Check:
+    """Gathers facts and runs as it goes, so that they outlast an error or an interruption."""
+
+    def __init__(self, request: Request, display: Display) -> None:
+        self.facts = _config.software_facts()
+        self.runs: list[Run] = []
+        self._request, self._display = request, display
+
+    @contextlib.contextmanager
+    def _run(self, name: str, steps: int) -> Iterator[Run]:
+        run = Run(name)
+        self._display.start(name, steps)
+        try:
+            yield run
+        finally:
+            command = f"samebits conform --device {self._request.device}"
+            for failure in run.failures:
+                failure["rerun"] = f"{command} --case {failure['place']}"
+            if run.digest or run.failures:
+                self.runs.append(run)
+                self._display.finish(run)
+
+    def _cases(self, cases: list[Case], configuration: Configuration) -> str:
+        rounds = self._request.repeat
+        with self._run(configuration.name, rounds * len(cases)) as run, configuration.chosen():
+            runner.check(
+                run,
                 cases,
                 functools.partial(runner.obtain, device=configuration.device),
                 rounds=rounds,
                 examine=functools.partial(diagnosis.examine, configuration),
-                advance=observer.advance,
+                advance=self._display.advance,
             )
-        yield run
+        return run.digest
 
-
-def _sweeps(
-    parts: list[Case],
-    chosen: list[Configuration],
-    earlier_digest: str,
-    journal: Journal | None,
-    observer: Observer,
-) -> Iterator[Run]:
-    def advance(part: Case) -> None:
-        nonlocal warned
-        if journal and journal.error and not warned:
-            observer.note(f"cannot keep progress in {journal.path}: {journal.error.strerror}")
-            warned = True
-        observer.advance(part)
-
-    warned = False
-    for configuration in chosen:
-        name = f"{configuration.name.partition(',')[0]}, every float32"
-        observer.start(name, len(parts))
-        yield sweep.run(
-            name,
-            configuration,
-            parts,
-            earlier_digest=earlier_digest,
-            journal=journal,
-            advance=advance,
-        )
-    if journal:
-        journal.remove()
-
-
-def _check(
-    suite: Suite, request: Request, facts: dict[str, str], runs: list[Run], observer: Observer
-) -> str:
-    """Adds to the facts and the runs as it goes, and returns the digest."""
-
-    def collect(new_runs: Iterator[Run]) -> str:
-        earlier = len(runs)
-        for run in new_runs:
-            for failure in run.failures:
-                failure["rerun"] = (
-                    f"samebits conform --device {request.device} --case {failure['place']}"
+    def _parts(self, parts: list[Case], chosen: list[Configuration], earlier_digest: str) -> str:
+        journal, digests = None, []
+        if self._request.case:
+            parts = parts * self._request.repeat
+        else:
+            journal = Journal(self.facts, self._display.note)
+        for configuration in chosen:
+            name = f"{configuration.name.partition(',')[0]}, every float32"
+            with self._run(name, len(parts)) as run:
+                sweep.check(
+                    run,
+                    configuration,
+                    parts,
+                    earlier_digest=earlier_digest,
+                    journal=journal,
+                    advance=self._display.advance,
                 )
-            runs.append(run)
-            observer.finish(run)
-        return runner.joint_digest(run.digest for run in runs[earlier:])
+            digests.append(run.digest)
+        if journal:
+            journal.remove()
+        return runner.joint_digest(digests)
 
-    if request.gpu is None:
-        facts |= _config.cpu_facts()
-        swept = configurations.instruction_sets()
-        chosen = swept + configurations.thread_counts()
-    else:
-        gpu = _cuda.open_device(request.gpu)
-        facts |= gpu.facts()
-        chosen = configurations.launch_shapes(gpu)
-        swept = chosen[:1]
-        if on_host := sorted({case.operation for case in suite.cases} & {*HOST_ONLY}):
-            facts["on the host"] = ", ".join(on_host)
-            observer.note(f"{facts['on the host']} exists only on the host, and is checked there")
+    def digest(self, suite: Suite) -> str:
+        if self._request.gpu is None:
+            self.facts |= _config.cpu_facts()
+            swept = configurations.instruction_sets()
+            chosen = swept + configurations.thread_counts()
+        else:
+            gpu = _cuda.open_device(self._request.gpu)
+            self.facts |= gpu.facts()
+            chosen = configurations.launch_shapes(gpu)
+            swept = chosen[:1]
+            if on_host := ", ".join(sorted({c.operation for c in suite.cases} & {*HOST_ONLY})):
+                self.facts["on the host"] = on_host
+                self._display.note(f"{on_host} exists only on the host, and is checked there")
 
-    digest = ""
-    if suite.cases:
-        digest = collect(_case_runs(suite.cases, chosen, request.repeat, observer))
-    if suite.parts and request.case:
-        digest = collect(_sweeps(suite.parts * request.repeat, swept, digest, None, observer))
-    elif suite.parts:
-        journal = Journal(_kernel_cache.user_folder(), facts)
-        observer.note(f"progress is kept in {journal.path}")
-        digest = collect(_sweeps(suite.parts, swept, digest, journal, observer))
-    return digest
+        digest = ""
+        if suite.cases:
+            digest = runner.joint_digest([self._cases(suite.cases, each) for each in chosen])
+        return self._parts(suite.parts, swept, digest) if suite.parts else digest
 
 
-def conform(folder: Path, request: Request, observer: Observer) -> dict[str, Any]:
-    facts = _config.software_facts()
+def conform(folder: Path, request: Request, display: Display) -> dict[str, Any]:
+    check = _Check(request, display)
     report: dict[str, Any] = {
         "format": FORMAT,
         "version": VERSION,
@@ -150,18 +134,17 @@ def conform(folder: Path, request: Request, observer: Observer) -> dict[str, Any
         "repeat": request.repeat,
         "device": request.device,
         "digest": None,
-        "environment": facts,
+        "environment": check.facts,
     }
-    runs: list[Run] = []
     try:
         suite = _load(folder, request)
         report["suite"] = suite.version
-        report["digest"] = _check(suite, request, facts, runs, observer)
+        report["digest"] = check.digest(suite)
         report["verdict"] = "pass"
     except (vectors.SuiteError, RuntimeError, ImportError, MemoryError, OSError) as error:
         report["reason"] = str(error) or type(error).__name__
     except KeyboardInterrupt:
         report["reason"] = "it was interrupted"
-    if any(run.failures for run in runs):
+    if any(run.failures for run in check.runs):
         report["verdict"] = "mismatch"
-    return report | {"runs": [dataclasses.asdict(run) for run in runs]}
+    return report | {"runs": [dataclasses.asdict(run) for run in check.runs]}
