@@ -198,6 +198,7 @@ def test_products(method, product, vecdot):
         ("sum(x, 0)", "does not take axis="),
         ("exp(x, where=x > 0)", "does not take where="),
         ("exp(x, x, x)", "too many positional arguments"),
+        ("sum(None)", "x is none"),
         ("exp(1j)", "x is complex128"),
         ("exp(1.0, out=x)", "narrow it first"),
         ("exp(x, x, dtype=np.float64)", "dtype is float64, but out is float32"),
@@ -236,6 +237,7 @@ def test_parallel_loops_with_fastmath():
 
 
 def test_code_that_two_processes_cached_meets_in_a_third(tmp_path):
+    """On arrays, our code stays out of line, where two bodies of one name would be confused."""
     definitions = "".join(
         f"@numba.njit(cache=True)\ndef {name}(x): return sb.{name}(x)\n" for name in ("sin", "cos")
     )
@@ -243,10 +245,10 @@ def test_code_that_two_processes_cached_meets_in_a_third(tmp_path):
 
     def run(*names):
         code = f"""if True:
-            import cached
+            import cached, numpy
             for name in {names}:
                 function = getattr(cached, name)
-                print(function(1.0), function.stats.cache_hits.total())"""
+                print(*function(numpy.ones(1)), function.stats.cache_hits.total())"""
         return run_python(code, PYTHONPATH=str(tmp_path)).stdout.split()
 
     sine, cosine = (str(rounded(name, FLOAT64, 1.0)) for name in ("sin", "cos"))

@@ -31,8 +31,8 @@ def generic(choose: Callable[..., Compilable]) -> Any:
 def define(function: Compilable, choose: Callable[..., Compilable], passed: Sequence[str]) -> None:
     """Lets compiled code call a public function, with the arguments that it takes in Python.
 
-    `choose` takes by name the types of the arguments given, other than None, and returns the body.
-    Any that it does not name is refused. The body takes the values of `passed`.
+    `choose` takes by name the types of the arguments given, and returns the body. Any argument that
+    it does not name is refused, unless it is None by default. The body takes the values of `passed`.
     """
     name, signature = function.__name__, inspect.signature(function)
 
@@ -41,7 +41,11 @@ def define(function: Compilable, choose: Callable[..., Compilable], passed: Sequ
             bound = signature.bind(*arguments, **options).arguments
         except TypeError as error:
             raise TypingError(f"samebits.{name}: {error}") from None
-        given = {key: kind for key, kind in bound.items() if not _is_none(kind)}
+        given = {
+            key: kind
+            for key, kind in bound.items()
+            if not (_is_none(kind) and signature.parameters[key].default is None)
+        }
         if refused := given.keys() - inspect.signature(choose).parameters.keys():
             raise TypingError(f"under Numba, samebits.{name} does not take {min(refused)}=")
         body = choose(**given)

@@ -88,7 +88,7 @@ def _choose(
     dtype: Any = None,
 ) -> Compilable:
     given = {"x": x, "x1": x1, "x2": x2, "x3": x3}
-    inputs = {key: given[key] or types.none for key in _functions.FUNCTIONS[name].arguments}
+    inputs = {key: given[key] for key in _functions.FUNCTIONS[name].arguments}
     least = input_format(**inputs)
     if out is not None and not (isinstance(out, types.Array) and out.mutable):
         raise TypingError(f"out must be a writable array, not {out}")
@@ -106,9 +106,9 @@ def _choose(
     return (_on_arrays if any(map(rank, inputs.values())) else _on_numbers)(name, format)
 
 
-def _choose_astype(x: Any, dtype: Any = None) -> Compilable:
+def _choose_astype(x: Any, dtype: Any) -> Compilable:
     input_format(x=x)
-    format = types.float64 if dtype is None else result_format(dtype, "dtype")
+    format = result_format(dtype, "dtype")
     return lambda x: converted(x, format)
 
 

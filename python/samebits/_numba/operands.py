@@ -43,8 +43,8 @@ def input_format(**inputs: Any) -> Any:
 
 def result_format(kind: Any, argument: str) -> Any:
     """The format that a dtype, a constant name or an `out` array stands for."""
-    name = kind.literal_value if isinstance(kind, types.StringLiteral) else kind
-    if found := _FORMATS.get(str(getattr(kind, "dtype", name)) if name is kind else name):
+    is_name = isinstance(kind, types.StringLiteral)
+    if found := _FORMATS.get(kind.literal_value if is_name else str(getattr(kind, "dtype", None))):
         return found
     raise TypingError(f"{argument} is {kind}; under Numba, a result is float64 or float32")
 
