@@ -1,14 +1,12 @@
-import functools
 import os
 import shutil
-import sys
 
 import hypothesis
 import pytest
 
 import samebits as sb
 from conformance.formats import FORMATS
-from samebits import _cpu, _cuda, _kernel_cache
+from samebits import _cpu, _cuda
 
 hypothesis.settings.register_profile(
     "seeded",
@@ -34,16 +32,15 @@ def format(request):
 @pytest.fixture
 def fake(monkeypatch):
     """The stand-in, in CuPy's place."""
-    from stand_in import build, cupy
+    import stand_in
 
-    if not shutil.which(build.CXX):
-        pytest.skip(f"{build.CXX} is not installed")
+    if not shutil.which(stand_in.build.CXX):
+        pytest.skip(f"{stand_in.build.CXX} is not installed")
     pytest.importorskip("cuda.bindings.nvrtc")
-    monkeypatch.setitem(sys.modules, "cupy", cupy)
-    monkeypatch.delitem(sys.modules, "cupyx", raising=False)  # it would load from the stand-in
-    monkeypatch.setattr(_kernel_cache, "binary", cupy.host_binary)
-    monkeypatch.setattr(_cuda, "_gpu", functools.cache(_cuda.Gpu))
-    return cupy
+    stand_in.install(monkeypatch)
+    stand_in.cupy.launches.clear()
+    stand_in.cupy.downloads.clear()
+    return stand_in.cupy
 
 
 @pytest.fixture(params=["stand-in", pytest.param("device", marks=pytest.mark.gpu)])

@@ -1,16 +1,16 @@
 """The CUDA back end: CuPy holds the arrays, and loads and launches our kernels."""
 
+import copy
 import functools
 import importlib
-import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import _kernel_cache, _nvrtc
+from . import _kernel_cache, _nvrtc, _torch_cuda
 from ._device import Device
 from ._formats import Format
 from ._nvrtc import Source
@@ -19,6 +19,8 @@ from ._plan import CONVERT, Function, MapPlan, ReducePlan
 
 _MOST_BLOCKS = 2**31 - 1  # CUDA's limit
 _BLOCKS_PER_MULTIPROCESSOR = 8
+_UUID_BYTES = 16
+_NO_DEVICE = 100  # cudaErrorNoDevice
 
 # Threads share an output only if there are too few outputs to fill the device.
 MANY_OUTPUTS = 1 << 12
@@ -41,7 +43,14 @@ def _cupy() -> ModuleType:
     try:
         return importlib.import_module("cupy")
     except ImportError as error:
-        raise UnavailableError("CuPy is missing: pip install 'samebits[cuda]'") from error
+        state = "is missing" if error.name == "cupy" else "does not load"
+        raise UnavailableError(f"CuPy {state}: {_nvrtc.INSTALL}") from error
+
+
+def _uuid_text(raw: bytes) -> str:
+    """As nvidia-smi spells it. CuPy reads it as a C string, so it may be cut short or run on."""
+    digits = raw[:_UUID_BYTES].hex().ljust(2 * _UUID_BYTES, "?")
+    return "-".join(["GPU", digits[:8], digits[8:12], digits[12:16], digits[16:20], digits[20:]])
 
 
 def _by_value(packed: bytes) -> np.ndarray[Any, Any]:
@@ -80,13 +89,22 @@ class Gpu(Device):
         self._target = _nvrtc.target_for(int(self.xp.cuda.Device(number).compute_capability))
         self._properties = self.xp.cuda.runtime.getDeviceProperties(number)
         self._shapes = _launch_shapes(self._properties["multiProcessorCount"])
-        self._shape = self._shapes["default"]
+        self._chosen_shapes = [self._shapes["default"]]  # the last counts
+        self._sharing: _torch_cuda.Sharing | None = None
         self._modules: dict[Source, Any] = {}
         self._kernels: dict[tuple[Source, str], Any] = {}
 
     def current(self) -> AbstractContextManager[object]:
+        if self._sharing:
+            return _torch_cuda.working(self._number, self._sharing)
         device: AbstractContextManager[object] = self.xp.cuda.Device(self._number)
         return device
+
+    def sharing(self, sharing: _torch_cuda.Sharing) -> "Gpu":
+        """This GPU, with its kernels and its launch shape, for a call that has tensors."""
+        shared = copy.copy(self)
+        shared._sharing = sharing
+        return shared
 
     def address(self, array: Any) -> int:
         return int(array.data.ptr)
@@ -99,7 +117,7 @@ class Gpu(Device):
         note = " (PTX, which the driver compiles: the GPU is newer than NVRTC)" if only_ptx else ""
         return {
             "gpu": self._properties["name"].decode(),
-            "uuid": f"GPU-{uuid.UUID(bytes=self._properties['uuid'][:16].ljust(16, bytes(1)))}",
+            "uuid": _uuid_text(self._properties["uuid"]),
             "driver": str(self.xp.cuda.runtime.driverGetVersion()),
             "cupy": self.xp.__version__,
             "compiler": f"NVRTC {_nvrtc.version()}",
@@ -110,23 +128,27 @@ class Gpu(Device):
     @property
     def block_threads(self) -> int:
         """A power of two, from 32 to 256."""
-        return self._shape.block_threads
+        return self._chosen_shapes[-1].block_threads
 
     @property
     def resident_blocks(self) -> int:
         """About how many blocks fill the device."""
-        return self._shape.resident_blocks
+        return self._chosen_shapes[-1].resident_blocks
 
     def launch_shapes(self) -> list[str]:
         return list(self._shapes)
 
     @contextmanager
     def launched_as(self, name: str) -> Iterator[None]:
-        previous, self._shape = self._shape, self._shapes[name]
+        self._chosen_shapes.append(self._shapes[name])
         try:
             yield
         finally:
-            self._shape = previous
+            self._chosen_shapes.pop()
+
+    def precompile(self, sources: Iterable[Source]) -> None:
+        """Fills the cache on all cores, which is quicker than compiling each at its first use."""
+        _kernel_cache.fill(sources, self._target)
 
     def _kernel(self, source: Source, name: str) -> Any:
         if (source, name) not in self._kernels:
@@ -144,7 +166,7 @@ class Gpu(Device):
         An argument is a device array, None for a null pointer, a NumPy scalar, or a struct's bytes.
         """
         if blocks:  # CuPy would run one
-            grid = (min(blocks, self._shape.most_blocks),)
+            grid = (min(blocks, self._chosen_shapes[-1].most_blocks),)
             values = tuple(_by_value(a) if type(a) is bytes else a for a in arguments)
             self._kernel(source, kernel)(grid, (threads or self.block_threads,), values)
 
@@ -181,13 +203,26 @@ def device_count() -> int:
     try:
         return int(runtime.getDeviceCount())
     except (runtime.CUDARuntimeError, RuntimeError) as error:
-        raise UnavailableError(f"no NVIDIA GPU with a working driver: {error}") from error
+        if getattr(error, "status", None) == _NO_DEVICE:
+            raise UnavailableError("the NVIDIA driver finds no GPU") from error
+        cause = str(error).partition(":")[0]
+        raise UnavailableError(
+            f"no NVIDIA driver works ({cause}): install one for CUDA 13, release 580 or later"
+        ) from error
 
 
 def open_device(number: int) -> Gpu:
     if number >= (count := device_count()):
         raise UnavailableError(f"there is no cuda:{number}; this machine has {count}")
     return _gpu(number)
+
+
+@functools.cache
+def sharing_with_torch(gpu: Gpu, mixed: bool, to_tensor: bool) -> Gpu:
+    """`mixed` says that the call has CuPy arrays too."""
+    kinds = _torch_cuda.Sharing
+    among_arrays = kinds.MIXED_TO_TENSOR if to_tensor else kinds.MIXED_TO_CUPY
+    return gpu.sharing(among_arrays if mixed or not to_tensor else kinds.ONLY_TENSORS)
 
 
 def device_of(array: Any, argument: str) -> Gpu:

@@ -1,27 +1,30 @@
-"""Keeps compiled kernels on disk, from where CuPy loads them without adding flags of its own."""
+"""Keeps compiled kernels on disk, from where CuPy loads them without adding flags of its own.
+
+An entry is named KEY-DIGEST and appears whole, so processes need no lock, and damage shows.
+"""
 
 import atexit
+import contextlib
 import functools
 import hashlib
 import os
 import shutil
 import tempfile
+import threading
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from . import _nvrtc
+from ._config import get_num_threads
 from ._files import write_atomically
 from ._resources import installed
 
+_VERSION = 1  # of the entries' format
 _NAME_DIGITS = 32
 
-
-@functools.cache
-def _source_digest() -> str:
-    digest = hashlib.sha256()
-    for folder in ("include", "kernels"):
-        for path in sorted(installed(folder).rglob("*.*")):
-            digest.update(f"{path.name} {_digest(path.read_bytes())}\n".encode())
-    return digest.hexdigest()
+_scratch: list[Path] = []  # the folder that serves this process when the user's cannot be written
+_scratch_lock = threading.Lock()
 
 
 def _digest(content: bytes) -> str:
@@ -29,40 +32,76 @@ def _digest(content: bytes) -> str:
 
 
 @functools.cache
+def _source_digest() -> str:
+    entries = [
+        (path.relative_to(folder).as_posix(), _digest(path.read_bytes()))
+        for folder in map(installed, ("include", "kernels"))
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+    ]
+    return _digest(repr(entries).encode())
+
+
+def _key(source: _nvrtc.Source, target: str) -> str:
+    compiler = (_nvrtc.version(), _nvrtc.FLAGS, target)
+    parts = (_VERSION, _source_digest(), _digest(source.text), source.macros, compiler)
+    return _digest(repr(parts).encode())
+
+
+def _remove_scratch(folder: Path, owner: int) -> None:
+    if os.getpid() == owner:  # and not a forked child
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 def _scratch_folder() -> Path:
-    folder = tempfile.mkdtemp(prefix="samebits-")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return Path(folder)
+    with _scratch_lock:
+        if not _scratch:
+            _scratch.append(Path(tempfile.mkdtemp(prefix="samebits-")))
+            atexit.register(_remove_scratch, _scratch[0], os.getpid())
+    return _scratch[0]
 
 
-def _user_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "samebits"
-
-
-def _find(key: str) -> Path | None:
-    """An entry is named KEY-DIGEST, so a damaged one shows."""
+def _user_folder() -> Path | None:
+    base = Path(os.environ.get("XDG_CACHE_HOME", ""))
     try:
-        entries = _user_folder().glob(f"{key}-*")
-        return next((p for p in entries if p.stem == f"{key}-{_digest(p.read_bytes())}"), None)
-    except (OSError, RuntimeError):
+        return (base if base.is_absolute() else Path.home() / ".cache") / "samebits"
+    except RuntimeError:  # there is no home
         return None
 
 
+def _find(key: str) -> Path | None:
+    for folder in filter(None, (_user_folder(), *_scratch)):
+        with contextlib.suppress(OSError):
+            for path in folder.glob(f"{key}-*"):
+                with contextlib.suppress(OSError):
+                    if path.stem == f"{key}-{_digest(path.read_bytes())}":
+                        return path
+    return None
+
+
+def _write(folder: Path, name: str, content: bytes) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    write_atomically(folder / name, content)
+    return folder / name
+
+
 def _store(name: str, content: bytes) -> Path:
-    try:
-        path = _user_folder() / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, content)
-    except (OSError, RuntimeError):  # a home that is read-only, or that cannot be found
-        path = _scratch_folder() / name
-        write_atomically(path, content)
-    return path
+    if folder := _user_folder():
+        with contextlib.suppress(OSError):  # it is read-only, or full
+            return _write(folder, name, content)
+    return _write(_scratch_folder(), name, content)
 
 
 def binary(source: _nvrtc.Source, target: str) -> Path:
-    key = _digest(repr((_source_digest(), tuple(source), target, _nvrtc.version())).encode())
+    key = _key(source, target)
     if found := _find(key):
         return found
     compiled = _nvrtc.compile_source(source, target)
     content, suffix = (compiled.cubin, "cubin") if compiled.cubin else (compiled.ptx, "ptx")
     return _store(f"{key}-{_digest(content)}.{suffix}", content)
+
+
+def fill(sources: Iterable[_nvrtc.Source], target: str) -> None:
+    """Compiles in threads, since NVRTC runs without the GIL."""
+    with ThreadPoolExecutor(get_num_threads()) as pool:
+        list(pool.map(lambda source: binary(source, target), dict.fromkeys(sources)))

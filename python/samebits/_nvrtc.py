@@ -1,11 +1,17 @@
 """Compiles the kernels with NVRTC, which needs no GPU."""
 
+import functools
+import os
+import re
+import shlex
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ._resources import installed
 
 FLAGS = ("--std=c++17",)
+INSTALL = "pip install 'samebits[cuda]'"
+_OLDEST_CAPABILITY = 75
 
 
 class UnavailableError(RuntimeError):
@@ -21,6 +27,10 @@ class Source(NamedTuple):
     @classmethod
     def of(cls, file: str, macros: Mapping[str, object]) -> "Source":
         return cls(file, tuple((name, str(value)) for name, value in macros.items()))
+
+    @property
+    def text(self) -> bytes:
+        return (installed("kernels") / self.file).read_bytes()
 
     @property
     def options(self) -> list[str]:
@@ -43,8 +53,8 @@ def _nvrtc() -> Any:
         from cuda.bindings import nvrtc
 
         nvrtc.nvrtcVersion()
-    except (ImportError, RuntimeError) as error:
-        raise UnavailableError("NVRTC is missing: pip install 'samebits[cuda]'") from error
+    except (ImportError, OSError, RuntimeError) as error:
+        raise UnavailableError(f"NVRTC is missing: {INSTALL}") from error
     return nvrtc
 
 
@@ -55,15 +65,22 @@ def _call(function: str, *arguments: object) -> Any:
     return values[0] if len(values) == 1 else values
 
 
+@functools.cache
 def version() -> str:
-    return ".".join(map(str, _call("nvrtcVersion")))
+    """Such as 13.0.88. Only the PTX that it writes tells the last number."""
+    newest = max(_call("nvrtcGetSupportedArchs"))
+    ptx = _compile(b"", "empty.cu", [f"-arch=compute_{newest}"]).ptx.decode()
+    found = re.search(r", V(\d[\d.]*)", ptx)
+    return found[1] if found else ".".join(map(str, _call("nvrtcVersion")))
 
 
 def target_for(capability: int) -> str:
     """The device's own architecture; for a newer card than NVRTC knows, the newest PTX."""
     known = _call("nvrtcGetSupportedArchs")
-    if capability < min(known):
-        raise UnavailableError(f"NVRTC {version()} cannot compile for an sm_{capability} GPU")
+    if capability < (oldest := max(min(known), _OLDEST_CAPABILITY)):
+        raise UnavailableError(
+            f"this GPU is an sm_{capability}, but sm_{oldest} or later is needed"
+        )
     if capability in known:
         return f"sm_{capability}"
     return f"compute_{max(arch for arch in known if arch < capability)}"
@@ -76,15 +93,19 @@ def _output(program: object, kind: str) -> bytes:
     return bytes(content)
 
 
-def compile_source(source: Source, target: str, extra_options: Sequence[str] = ()) -> Compiled:
-    text = (installed("kernels") / source.file).read_bytes()
-    options = [o.encode() for o in (f"-arch={target}", *source.options, *extra_options)]
-    program = _call("nvrtcCreateProgram", text, source.file.encode(), 0, [], [])
+def _compile(text: bytes, file: str, options: Sequence[str]) -> Compiled:
+    program = _call("nvrtcCreateProgram", text, os.fsencode(file), 0, [], [])
     try:
-        (status,) = _nvrtc().nvrtcCompileProgram(program, len(options), options)
+        (status,) = _nvrtc().nvrtcCompileProgram(
+            program, len(options), [*map(os.fsencode, options)]
+        )
         log = _output(program, "ProgramLog").rstrip(b"\0").decode(errors="replace")
         if status:
-            raise RuntimeError(f"NVRTC could not compile {source.file} for {target}:\n{log}")
+            raise RuntimeError(f"NVRTC could not compile {file} with {shlex.join(options)}:\n{log}")
         return Compiled(_output(program, "PTX").rstrip(b"\0"), _output(program, "CUBIN"), log)
     finally:
         _call("nvrtcDestroyProgram", program)
+
+
+def compile_source(source: Source, target: str, extra_options: Sequence[str] = ()) -> Compiled:
+    return _compile(source.text, source.file, [f"-arch={target}", *source.options, *extra_options])

@@ -1,7 +1,7 @@
 """Checks a call's arguments, and brings them to one device."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any, TypeAlias
 
@@ -11,7 +11,7 @@ from . import _foreign, _pandas, _torch
 from ._cpu import CPU
 from ._device import Device
 from ._formats import Format, input_format, result_format, round_scalar, widest
-from ._plan import Shape
+from ._plan import Shape, View
 
 # A NumPy, CuPy or Dask array, a PyTorch tensor, a pandas or xarray object, a list or a number.
 Array: TypeAlias = Any
@@ -35,7 +35,7 @@ def as_array(value: Any, argument: str) -> tuple[Any, Device | None]:
 
         return value, device_of(value, argument)
     if _torch.is_tensor(value):
-        return _torch.to_array(value, argument), CPU
+        return as_array(_torch.to_array(value, argument), argument)
     if _pandas.has_values(value):
         return _pandas.to_array(value, argument), CPU
     if _foreign.holds_dask(value):
@@ -76,12 +76,17 @@ def broadcast_shape(shapes: Mapping[str, Shape]) -> Shape:
 
 
 class Operands:
-    """The arrays of one call. Making this checks all but their shapes, and writes nothing."""
+    """The arrays of one call. Making this checks all but their shapes, and writes nothing.
+
+    All work on them belongs inside `device.current()`, which brings the device and the stream.
+    """
 
     def __init__(
         self, inputs: Mapping[str, Array], out: Any = None, where: Any = True, dtype: Any = None
     ) -> None:
         self._devices: dict[str, Device] = {}
+        self._device_tensors: set[bool] = set()  # for each array on a GPU, whether it is a tensor
+        self._stands_for_out: Any = None
         self._given_out = out[0] if isinstance(out, tuple) and len(out) == 1 else out
         self._tensors = any(map(_torch.is_tensor, inputs.values()))
 
@@ -101,15 +106,33 @@ class Operands:
             for argument, value in inputs.items()
         }
         if self.device is not CPU:
-            with self.device.current():
-                upload = self.device.xp.asarray
-                self.inputs = {argument: upload(a) for argument, a in self.inputs.items()}
-                self.where = None if self.where is None else upload(self.where)
+            self.inputs = {argument: self._uploaded(a) for argument, a in self.inputs.items()}
+            self.where = self._uploaded(self.where)
+
+    def _uploaded(self, array: Any) -> Any:
+        """A scalar travels as bits: CuPy would turn −0 into +0."""
+        if not isinstance(array, np.ndarray):
+            return array
+        with self.device.current():
+            return self.device.xp.asarray(array.view(f"u{array.itemsize}")).view(array.dtype)
 
     def _take(self, value: Any, argument: str) -> Any:
         array, device = as_array(value, argument)
         if device:
             self._devices[argument] = device
+            if device is not CPU:
+                self._device_tensors.add(_torch.is_tensor(value))
+        return array
+
+    def take_index(self, value: Any, argument: str) -> Any:
+        """One more array. It may be on the host, where it stays. This may change `device`."""
+        array = self._take(value, argument)
+        if isinstance(array, np.ndarray):
+            self._devices.pop(argument, None)
+        else:
+            if self.device is CPU:
+                raise ValueError(f"{argument} is on a GPU, but the other arguments are on the CPU")
+            self.device = self._one_device()
         return array
 
     def _take_out(self, value: Any) -> Any:
@@ -140,10 +163,37 @@ class Operands:
         if len(devices) > 1:
             listed = ", ".join(f"{name} is on {d.name}" for name, d in self._devices.items())
             raise ValueError(f"the arguments must be on one device, but {listed}")
-        return devices.pop()
+        device = devices.pop()
+        if True in self._device_tensors:
+            from ._cuda import sharing_with_torch
+
+            to_tensor = self._tensors if self.out is None else _torch.is_tensor(self._given_out)
+            return sharing_with_torch(device, False in self._device_tensors, to_tensor)
+        return device
+
+    def check_out_shape(self, shape: Shape) -> None:
+        if self.out is not None and self.out.shape != shape:
+            raise ValueError(f"out has shape {self.out.shape}, but the result has shape {shape}")
+
+    def destination(self, shape: Shape, reads: Iterable[View], order: Sequence[int] = ()) -> Any:
+        """The array to write and then hand to `result`, which copies it to `out` if need be.
+
+        It is `out`, unless there is none or it may overlap one of `reads`. Then it is a new array,
+        whose axes lie in `order`.
+        """
+        self.check_out_shape(shape)
+        if self.out is not None and not any(map(self.device.view(self.out).may_overlap, reads)):
+            return self.out
+        with self.device.current():
+            array = self.device.allocate(shape, self.format, order)
+        self._stands_for_out = None if self.out is None else array
+        return array
 
     def result(self, array: Any) -> Any:
         """What the caller gets back: `out` itself, or an array of the inputs' kind."""
+        if self.out is not None and self._stands_for_out is not None:
+            with self.device.current():
+                self.out[...] = self._stands_for_out
         if self._given_out is not None:
             if _torch.is_tensor(self._given_out):
                 _torch.note_write(self._given_out)

@@ -62,6 +62,10 @@ def _compiler_version():
     return _compiler("--version")
 
 
+def library_path(name):
+    return _compiler(f"-print-file-name={name}").strip()
+
+
 def kept(content, suffix, make):
     """The file that `make(path)` writes for this content. Only one process ever calls it."""
     path = FOLDER / f"{hashlib.sha256(repr(content).encode()).hexdigest()[:32]}{suffix}"
@@ -108,13 +112,14 @@ def split_macros(source):
 
 @functools.cache
 def kernel_library(file, static_macros):
-    """It exports a stand_in::kernel named stand_in_kernel_NAME for each kernel."""
+    """Its path, and its kernels' names. Each is a stand_in::kernel, stand_in_kernel_NAME."""
     includes = [f"-I{folder}" for folder in (HERE, installed("kernels"), installed("include"))]
     defines = [f"-D{name}={value}" for name, value in static_macros]
     text = f'#include "cuda.hpp"\n#include "{file}"\n'
     text = _compiler(*_KERNEL_OPTIONS, *includes, *defines, "-E", "-x", "c++", "-", text=text)
-    for *bounds, name in _KERNEL.findall(_LINE_MARKER.sub("", text)):
+    kernels = _KERNEL.findall(_LINE_MARKER.sub("", text))
+    for *bounds, name in kernels:
         entry = f"stand_in::entry<{name}>::bounded({''.join(bounds)})"
         text += f"{_EXPORT} const stand_in::kernel stand_in_kernel_{name} = {entry};\n"
     options = [*_KERNEL_OPTIONS, "-D__global__=", "-D__launch_bounds__(...)="]
-    return _shared_library(text + _PREPARE, options, [grid_library()])
+    return _shared_library(text + _PREPARE, options, [grid_library()]), [k[-1] for k in kernels]

@@ -1,123 +1,240 @@
-"""As much of CuPy as the back end uses. It refuses what would go wrong silently on a device."""
+"""As much of CuPy as the back end uses. It refuses what would go wrong silently on a device.
 
+CuPy's own kernels flush subnormals, so floating-point arrays may only be moved about.
+"""
+
+import ctypes
+import math
 import operator
 import types
 
 import numpy as np
 
-from . import launch
+from . import cuda, launch, memory
+from .memory import MisuseError
 
 __version__ = "stand-in"
 
-_current = [0]
-launches = []
+launches = []  # (kernel, device, stream) of each
+downloads = []  # the bytes of each copy to the host
 
 
-class Device:
-    compute_capability = "90"
-
-    def __init__(self, number):
-        self.id = number
-
-    def __enter__(self):
-        _current.append(self.id)
-
-    def __exit__(self, *_):
-        _current.pop()
+def _is_floating(value):
+    typed = isinstance(value, (ndarray, np.ndarray, np.generic))
+    return value.dtype.kind not in "biu" if typed else isinstance(value, float)
 
 
-cuda = types.SimpleNamespace(
-    Device=Device,
-    runtime=types.SimpleNamespace(
-        CUDARuntimeError=RuntimeError,
-        getDeviceCount=lambda: 2,
-        getDeviceProperties=lambda number: {
-            "name": b"stand-in",
-            "uuid": bytes(16),
-            "multiProcessorCount": 2,
-        },
-        driverGetVersion=lambda: 0,
-    ),
-)
+def _require_integral(*values):
+    for value in values:
+        if isinstance(value, (list, tuple)):
+            _require_integral(*value)
+        elif _is_floating(value):
+            raise MisuseError("CuPy's floating-point steps lose subnormals, and the sign of zero")
 
 
 def _contents(value):
-    assert not isinstance(value, np.ndarray), "a host array was used on the device"
+    """For work on the current stream."""
+    if isinstance(value, (list, tuple)):
+        return type(value)(map(_contents, value))
+    if isinstance(value, np.ndarray):
+        raise MisuseError("a host array was used on the device")
     if not isinstance(value, ndarray):
         return value
-    assert value.device.id == _current[-1], "an array was used outside its device"
+    if value.device.id != cuda.Device().id:
+        raise MisuseError("an array was used outside its device")
+    if value.size:
+        cuda.get_current_stream().queue.use(memory.extent_at(value.data.ptr))
     return value._array
 
 
-def _lifted(function, integers_only=False):
-    def call(*arguments):
-        plain = [_contents(argument) for argument in arguments]
-        if integers_only:
-            kinds = {a.dtype.kind for a in plain if isinstance(a, np.ndarray)}
-            assert kinds <= set("biu"), "CuPy's own arithmetic flushes subnormals"
-        return ndarray(np.asarray(function(*plain)))
+def _stored(array):
+    array = np.asarray(array)
+    fresh = empty(array.shape, array.dtype)
+    _contents(fresh)[...] = array
+    return fresh
+
+
+def _moving(function):
+    def call(*arguments, **options):
+        result = function(*_contents(arguments), **{k: _contents(v) for k, v in options.items()})
+        return tuple(map(_stored, result)) if isinstance(result, tuple) else _stored(result)
 
     return call
+
+
+def _computing(function):
+    def call(*arguments, **options):
+        _require_integral(*arguments)
+        if "out" in options:
+            raise MisuseError("the stand-in has no out=")
+        _require_integral(result := _moving(function)(*arguments, **options))
+        return result
+
+    return call
+
+
+def _operator(function):
+    """It, its reflection, and its form in place."""
+
+    def in_place(self, other):
+        self[...] = _computing(function)(self, other)
+        return self
+
+    return _computing(function), _computing(lambda a, b: function(b, a)), in_place
+
+
+def _viewing(function):
+    def call(array, /, *arguments):
+        result = function(array._array, *arguments)
+        if array.size and result.size and not np.may_share_memory(result, array._array):
+            return _moving(function)(array, *arguments)
+        return ndarray(result, array.data.mem)
+
+    return call
+
+
+def _is_basic(item):
+    return item is None or item is Ellipsis or isinstance(item, (slice, int, np.integer))
+
+
+def _on_the_host(function):
+    return lambda array, /: function(array.get())
 
 
 class ndarray:  # noqa: N801 - CuPy's name
     __array_ufunc__ = None
 
-    def __init__(self, array):
+    def __init__(self, array, mem):
         self._array = array
-        self.device = Device(_current[-1])
-        self.data = types.SimpleNamespace(ptr=array.ctypes.data)
+        self.device = cuda.Device(mem.device_id)
+        self.data = cuda.MemoryPointer(mem, array.ctypes.data - mem.ptr if array.size else 0)
         self.shape, self.strides, self.dtype = array.shape, array.strides, array.dtype
-        self.size, self.ndim = array.size, array.ndim
+        self.size, self.ndim, self.nbytes = array.size, array.ndim, array.nbytes
+        self.itemsize = array.itemsize
+        self.flags = types.SimpleNamespace(
+            c_contiguous=array.flags.c_contiguous, f_contiguous=array.flags.f_contiguous
+        )
 
     def get(self):
-        return self._array.copy()
+        downloads.append(self.nbytes)
+        copy = _contents(self).copy()
+        cuda.get_current_stream().synchronize()
+        return copy
 
-    def __int__(self):
-        return int(_contents(self))
+    def __array__(self, dtype=None, copy=None):
+        raise TypeError("Implicit conversion to a NumPy array is not allowed")
 
-    def fill(self, value):
-        _contents(self).fill(value)
+    def __len__(self):
+        return len(self._array)
 
-    min, max = _lifted(np.min, True), _lifted(np.max, True)
-    any = _lifted(np.any, True)
+    def __getitem__(self, index):
+        items = index if isinstance(index, tuple) else (index,)
+        if not all(map(_is_basic, items)):
+            return _moving(operator.getitem)(self, index)
+        ending = () if any(item is Ellipsis for item in items) else (...,)
+        return _viewing(operator.getitem)(self, (*items, *ending))
 
     def __setitem__(self, index, value):
-        assert value.dtype == self.dtype, "CuPy's casts flush subnormals"
-        _contents(self)[index] = _contents(value)
+        if not isinstance(value, ndarray) or value.dtype != self.dtype:
+            _require_integral(self, value)
+        _contents(self)[_contents(index)] = _contents(value)
 
-    copy, view = _lifted(np.ndarray.copy), _lifted(np.ndarray.view)
-    reshape, transpose = _lifted(np.ndarray.reshape), _lifted(np.ndarray.transpose)
-    __getitem__, astype = _lifted(operator.getitem), _lifted(np.ndarray.astype, True)
-    __and__, __or__ = _lifted(operator.and_, True), _lifted(operator.or_, True)
-    __gt__, __ge__ = _lifted(operator.gt, True), _lifted(operator.ge, True)
-    __ne__, __sub__ = _lifted(operator.ne, True), _lifted(operator.sub, True)
-    __invert__ = _lifted(operator.invert, True)
+    def fill(self, value):
+        self[...] = value
+
+    def astype(self, dtype, *, copy=True):
+        if self.dtype == dtype:
+            return self.copy() if copy else self
+        return _computing(np.ndarray.astype)(self, dtype)
+
+    @property
+    def T(self):  # noqa: N802 - CuPy's name
+        return self.transpose()
+
+    __int__, __bool__ = _on_the_host(int), _on_the_host(bool)
+    item, tolist = _on_the_host(np.ndarray.item), _on_the_host(np.ndarray.tolist)
+    copy = _moving(np.ndarray.copy)
+    view, reshape = _viewing(np.ndarray.view), _viewing(np.ndarray.reshape)
+    transpose, ravel = _viewing(np.ndarray.transpose), _viewing(np.ndarray.ravel)
+    min, max, sum = _computing(np.min), _computing(np.max), _computing(np.sum)
+    any, all = _computing(np.any), _computing(np.all)
+    cumsum, nonzero = _computing(np.cumsum), _computing(np.nonzero)
+
+    __add__, __radd__, __iadd__ = _operator(operator.add)
+    __sub__, __rsub__, __isub__ = _operator(operator.sub)
+    __mul__, __rmul__, __imul__ = _operator(operator.mul)
+    __floordiv__, __rfloordiv__, __ifloordiv__ = _operator(operator.floordiv)
+    __mod__, __rmod__, __imod__ = _operator(operator.mod)
+    __and__, __rand__, __iand__ = _operator(operator.and_)
+    __or__, __ror__, __ior__ = _operator(operator.or_)
+    __xor__, __rxor__, __ixor__ = _operator(operator.xor)
+    __lshift__, __rlshift__, __ilshift__ = _operator(operator.lshift)
+    __rshift__, __rrshift__, __irshift__ = _operator(operator.rshift)
+    __lt__, __le__ = _computing(operator.lt), _computing(operator.le)
+    __gt__, __ge__ = _computing(operator.gt), _computing(operator.ge)
+    __eq__, __ne__ = _computing(operator.eq), _computing(operator.ne)
+    __invert__, __neg__ = _computing(operator.invert), _computing(operator.neg)
 
 
-zeros, atleast_1d, where = _lifted(np.zeros), _lifted(np.atleast_1d), _lifted(np.where, True)
-maximum, minimum = _lifted(np.maximum, True), _lifted(np.minimum, True)
+atleast_1d, broadcast_to = _viewing(np.atleast_1d), _viewing(np.broadcast_to)
+concatenate, stack = _moving(np.concatenate), _moving(np.stack)
+where, nonzero = _computing(np.where), _computing(np.nonzero)
+maximum, minimum = _computing(np.maximum), _computing(np.minimum)
+cumsum, bincount = _computing(np.cumsum), _computing(np.bincount)
+searchsorted, flatnonzero = _computing(np.searchsorted), _computing(np.flatnonzero)
 
 
-def empty(shape, dtype):
-    array = np.empty(shape, dtype)
-    array.reshape(-1).view(np.uint8)[:] = 0xA5
-    return ndarray(array)
+def argsort(a):
+    return _computing(np.argsort)(a, kind="stable")
 
 
-def asarray(value):
-    return ndarray(_contents(value)) if isinstance(value, ndarray) else ndarray(np.array(value))
+def empty(shape, dtype=float):
+    dtype, lengths = np.dtype(dtype), np.atleast_1d(shape).astype(int).tolist()
+    if not dtype.isnative:
+        raise MisuseError("a device has no byte-swapped arrays")
+    if min(lengths, default=0) < 0:
+        raise ValueError("Negative dimensions are not allowed")
+    pointer = cuda.alloc(size := math.prod(lengths) * dtype.itemsize)
+    buffer = (ctypes.c_char * size).from_address(pointer.ptr) if size else None
+    return ndarray(np.ndarray(lengths, dtype, buffer), pointer.mem)
 
 
-def full(shape, fill_value, dtype):
-    return ndarray(np.full(shape, fill_value, dtype))
+def zeros(shape, dtype=float):
+    return _stored(np.zeros(shape, dtype))
 
 
-broadcast_to = _lifted(np.broadcast_to)
+def full(shape, fill_value, dtype=None):
+    return _computing(np.full)(shape, fill_value, dtype)
 
 
-def arange(*bounds, dtype):
-    return ndarray(np.arange(*bounds, dtype=dtype))
+def arange(start, stop=None, step=1, dtype=None):
+    bounds = (0, start) if stop is None else (start, stop)
+    return _computing(np.arange)(*bounds, step, dtype=dtype)
+
+
+def asarray(a):
+    if isinstance(a, ndarray):
+        _contents(a)
+        return a
+    if not np.ndim(a):
+        _require_integral(a)  # CuPy sets a scalar that equals zero by clearing its bytes
+    return _stored(a)
+
+
+def ascontiguousarray(a):
+    return atleast_1d(a if a.flags.c_contiguous else a.copy())
+
+
+def from_dlpack(array):
+    _, device = array.__dlpack_device__()
+    with cuda.Device(device):
+        stream = cuda.get_current_stream().ptr or memory.LEGACY_STREAM
+        capsule = array.__dlpack__(stream=stream, max_version=(1, 0), copy=None)
+    try:
+        taken = np.from_dlpack(types.SimpleNamespace(__dlpack__=lambda **_: capsule))
+    except RuntimeError as error:
+        raise TypeError(str(error)) from None
+    return ndarray(taken, cuda.UnownedMemory(taken.ctypes.data, taken.nbytes, taken, device))
 
 
 _sources = {}
@@ -130,6 +247,15 @@ def host_binary(source, target):
     return path
 
 
+def _as_argument(value, queue):
+    if isinstance(value, ndarray):
+        _contents(value)
+        return launch.Pointer(value.data.ptr)
+    if isinstance(value, np.ndarray):
+        memory.use_addresses_in(value.tobytes(), queue)
+    return value
+
+
 class RawModule:
     def __init__(self, *, path):
         self._source = _sources[path]
@@ -137,13 +263,9 @@ class RawModule:
     def get_function(self, name):
         kernel = launch.Kernel(self._source, name)
 
-        def call(grid, block, arguments):
-            (blocks,), (threads,) = grid, block
-            values = [
-                launch.Pointer(_contents(a).ctypes.data) if isinstance(a, ndarray) else a
-                for a in arguments
-            ]
-            kernel(blocks, threads, values)
-            launches.append((name, _current[-1]))
+        def call(grid, block, args):
+            (blocks,), (threads,), queue = grid, block, cuda.get_current_stream().queue
+            kernel(blocks, threads, [_as_argument(value, queue) for value in args])
+            launches.append((name, queue.device, queue.handle))
 
         return call

@@ -9,6 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ptx_audit import ptx_parameters
+from samebits import _nvrtc
+
 from . import build
 
 ORDERS = ("forward", "backward", "shuffled")
@@ -16,6 +19,7 @@ _MOST_BLOCKS = 2**31 - 1
 _MOST_ARGUMENT_BYTES = 4096
 _ARGUMENT_ALIGNMENT = 64
 _SCALAR_KINDS = {"i": "s", "u": "u", "b": "b", "f": "f"}
+_PTX_KINDS = {"a": "struct", "f": "float"}
 
 _order = [os.environ.get("STAND_IN_ORDER")]
 _launch_numbers = itertools.count()
@@ -81,17 +85,38 @@ def _listed(parameters):
     return ", ".join(f"{kind}{size}" for kind, size in parameters)
 
 
+def _parameters(entry):
+    return [(p.kind.decode(), p.bytes) for p in entry.parameters[: entry.parameter_count]]
+
+
+def _check_against_ptx(source, entries):
+    """The host's parameters must be the device's. NVRTC runs once for each list of them."""
+    on_host = {
+        name: [(_PTX_KINDS.get(kind, "word"), size) for kind, size in _parameters(entry)]
+        for name, entry in entries.items()
+    }
+
+    def make(path):
+        ptx = _nvrtc.compile_source(source, "compute_75").ptx.decode()
+        if (on_device := ptx_parameters(ptx)) != on_host:
+            raise LaunchError(f"{source.file} has {on_device} in PTX, but {on_host} on the host")
+        path.touch()
+
+    build.kept((source.file, on_host), ".checked", make)
+
+
 class Kernel:
     def __init__(self, source, name):
         static_macros, values = build.split_macros(source)
+        path, names = build.kernel_library(source.file, static_macros)
+        if name not in names:
+            raise LaunchError(f"{source.file} has no kernel {name}")
         self.name, self._macros = name, (ctypes.c_int * len(values))(*values)
-        self._library = ctypes.PyDLL(build.kernel_library(source.file, static_macros))
-        try:
-            self._entry = _Kernel.in_dll(self._library, f"stand_in_kernel_{name}")
-        except ValueError:
-            raise LaunchError(f"{source.file} has no kernel {name}") from None
-        parameters = self._entry.parameters[: self._entry.parameter_count]
-        self.parameters = [(p.kind.decode(), p.bytes) for p in parameters]
+        self._library = ctypes.PyDLL(path)
+        entries = {n: _Kernel.in_dll(self._library, f"stand_in_kernel_{n}") for n in names}
+        _check_against_ptx(source, entries)
+        self._entry = entries[name]
+        self.parameters = _parameters(self._entry)
 
     def _check(self, blocks, threads, encoded):
         if not 0 < blocks <= _MOST_BLOCKS:

@@ -80,5 +80,6 @@ struct __align__(16) quad {
 
 extern "C" __global__ void copy_quad(const int *x, long long first, quad *out)
 {
-    *out = *(const quad *)(x + first);
+    if (threadIdx.x == 0)
+        *out = *(const quad *)(x + first);
 }

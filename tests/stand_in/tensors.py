@@ -1,0 +1,118 @@
+"""CUDA tensors for a PyTorch that has none: real tensors, in the stand-in's memory.
+
+Views, negation, storage and the whole of Tensor.__dlpack__ are PyTorch's own.
+"""
+
+import contextlib
+import ctypes
+import dataclasses
+import math
+import types
+
+import torch
+
+from . import cuda, memory
+
+_real_empty = torch.empty
+_streams = {}  # the current one, by device
+
+
+class CudaTensor(torch.Tensor):
+    @property
+    def device(self):
+        return torch.device("cuda", self._number)
+
+    @classmethod
+    def __torch_function__(cls, function, types, args=(), kwargs=None):
+        result = super().__torch_function__(function, types, args, kwargs)
+        if isinstance(result, cls):
+            result._number = next(a._number for a in args if isinstance(a, cls))
+        return result
+
+    def use(self):
+        """Its contents, for work on PyTorch's current stream."""
+        plain = self.as_subclass(torch.Tensor)
+        if plain.numel():
+            _current_stream(self._number).queue.use(memory.extent_at(plain.data_ptr()))
+        return plain
+
+    def resolve_neg(self):
+        return upload(self.use().resolve_neg(), self._number) if self.is_neg() else self
+
+    def cpu(self):
+        copy = self.use().clone()
+        _current_stream(self._number).queue.synchronize()
+        return copy
+
+
+@dataclasses.dataclass
+class Stream:
+    """Like those of older releases, it lacks __cuda_stream__."""
+
+    cuda_stream: int = dataclasses.field(default_factory=lambda: cuda.Stream().ptr)
+    number: int = dataclasses.field(default_factory=lambda: cuda.Device().id)
+
+    @property
+    def queue(self):
+        return memory.queue(self.number, self.cuda_stream)
+
+    def wait_event(self, event):
+        self.queue.seen |= event.seen
+
+
+class _Event:
+    def record(self, stream):
+        self.seen = stream.queue.seen.copy()
+
+
+def _current_stream(device=None):
+    number = cuda.Device(device).id
+    return _streams.get(number, Stream(0, number))
+
+
+@contextlib.contextmanager
+def _on_stream(stream):
+    previous, _streams[stream.number] = _current_stream(stream.number), stream
+    try:
+        yield
+    finally:
+        _streams[stream.number] = previous
+
+
+def _empty(size, *, dtype=None, device="cpu"):
+    place = torch.device(device)
+    if place.type != "cuda":
+        return _real_empty(size, dtype=dtype, device=device)
+    count = size if isinstance(size, int) else math.prod(size)
+    if count:
+        held = memory.Memory(count * dtype.itemsize, _current_stream(place.index).queue)
+        buffer = (ctypes.c_char * held.size).from_address(held.ptr)
+        buffer.held = held
+        plain = torch.frombuffer(buffer, dtype=dtype).reshape(size)
+    else:
+        plain = _real_empty(size, dtype=dtype)
+    tensor = plain.as_subclass(CudaTensor)
+    tensor._number = place.index
+    return tensor
+
+
+def upload(tensor, number=0):
+    fresh = _empty(tensor.shape, dtype=tensor.dtype, device=f"cuda:{number}")
+    fresh.use().copy_(tensor)
+    return fresh
+
+
+def install(monkeypatch):
+    replacements = types.SimpleNamespace(
+        current_device=lambda: cuda.Device().id,
+        current_stream=_current_stream,
+        default_stream=lambda: Stream(0),
+        device=cuda.Device,
+        stream=_on_stream,
+        Event=_Event,
+        ExternalStream=Stream,
+        Stream=Stream,
+    )
+    for name, replacement in vars(replacements).items():
+        monkeypatch.setattr(torch.cuda, name, replacement)
+    monkeypatch.setattr(torch, "empty", _empty)
