@@ -201,7 +201,7 @@ def _named_parameters(function):
 def test_the_stand_in_has_cupys_names_and_signatures():
     real = pytest.importorskip("cupy")
     assert real is not stand_in_cupy
-    own = {"launches", "downloads", "host_binary", "queue"}
+    own = {"launches", "downloads", "host_binary", "queue", "CUDARuntimeError"}
     scopes = ["", ".ndarray", ".RawModule", ".cuda", ".cuda.Stream", ".cuda.Device"]
     compared = 0
     for scope in (*scopes, ".cuda.runtime"):

@@ -16,7 +16,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from . import _nvrtc
-from ._config import get_num_threads
 from ._files import write_atomically
 from ._resources import installed
 
@@ -103,5 +102,5 @@ def binary(source: _nvrtc.Source, target: str) -> Path:
 
 def fill(sources: Iterable[_nvrtc.Source], target: str) -> None:
     """Compiles in threads, since NVRTC runs without the GIL."""
-    with ThreadPoolExecutor(get_num_threads()) as pool:
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(lambda source: binary(source, target), dict.fromkeys(sources)))
