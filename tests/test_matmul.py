@@ -16,7 +16,6 @@ from conformance.oracle.matmul import fixed_output
 from conformance.oracle.reductions import exact_dot
 from samebits import _cpu
 from support import LAYOUTS, assert_bits, assert_interruptible, each_isa, run_python
-from test_cuda import cupy, fake, host_binaries  # noqa: F401 - fixtures
 
 both_methods = pytest.mark.parametrize("method", ["exact", "fixed"])
 both_wide = pytest.mark.parametrize("wide", [FLOAT64, FLOAT32], ids=str)
@@ -296,7 +295,7 @@ def test_ctrl_c(method, rows):
     assert_interruptible(f"sb.matmul(a, a.T, method={method!r})", setup)
 
 
-def test_cupy_arrays(cupy):  # noqa: F811 - the fixture
+def test_cupy_arrays(cupy):
     rng = np.random.default_rng(0)
     a, b = rng.normal(size=(2, 3, 5)), rng.normal(size=(5, 4))
     expected = [expected_product(matrix, b, "exact", FLOAT64, FLOAT64) for matrix in a]
