@@ -10,7 +10,7 @@ SOURCES := pyproject.toml CMakeLists.txt \
 C_FILES := $(shell find native kernels conformance tests benchmarks -type f \
 	\( -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.hpp' \) -not -path '*/tables/*')
 
-.PHONY: demo test lint benchmark exhaustive tables vectors environment
+.PHONY: gpu-check demo test lint benchmark exhaustive tables vectors environment
 
 demo: $(VENV)/package $(VENV)/group-demo
 	$(BIN)/python examples/demo.py
@@ -25,6 +25,10 @@ benchmark: $(VENV)/package $(VENV)/group-benchmark
 
 exhaustive: $(VENV)/package $(VENV)/group-test
 	PYTHONPATH=. $(BIN)/python tests/every_input.py $(NAMES)
+
+# It uses the packages that $(PYTHON) has, since a GPU machine may have no network.
+gpu-check:
+	$(PYTHON) -m tests.gpu_check $(if $(REPORT),--report "$(REPORT)")
 
 tables: $(VENV)/group-test
 	$(BIN)/python native/derive/generate.py $(NAMES)

@@ -1,12 +1,19 @@
+import importlib.util
 import os
 import shutil
+import sys
 
 import hypothesis
 import pytest
 
 import samebits as sb
-from conformance.formats import FORMATS
+import without_gmpy2
 from samebits import _cpu, _cuda
+
+if not importlib.util.find_spec("gmpy2"):
+    sys.modules["gmpy2"] = without_gmpy2.Absent()
+
+from conformance.formats import FORMATS
 
 hypothesis.settings.register_profile(
     "seeded",
@@ -50,6 +57,8 @@ def cupy(request):
     try:
         return _cuda.open_device(0).xp
     except _cuda.UnavailableError as error:
+        if os.environ.get("SAMEBITS_TEST_GPU"):  # gpu-check has found one
+            raise
         pytest.skip(f"no GPU: {type(error.__cause__).__name__}")
 
 

@@ -103,7 +103,7 @@ def using_allocator(allocator):
 
 
 def alloc(size):
-    if _state.allocators:
+    if _state.allocators and _state.allocators[-1]:
         return _state.allocators[-1](size)
     return MemoryPointer(memory.Memory(size, get_current_stream().queue), 0)
 
