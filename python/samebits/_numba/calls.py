@@ -32,7 +32,7 @@ def define(function: Compilable, choose: Callable[..., Compilable], passed: Sequ
     """Lets compiled code call a public function, with the arguments that it takes in Python.
 
     `choose` takes by name the types of the arguments given, and returns the body. Any argument that
-    it does not name is refused, unless it is None by default. The body takes the values of `passed`.
+    it does not name is refused, but for a default of None. The body takes the values of `passed`.
     """
     name, signature = function.__name__, inspect.signature(function)
 
