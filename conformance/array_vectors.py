@@ -207,7 +207,7 @@ def _product_lines(section: Section) -> Iterator[str]:
 
 class Scatter(NamedTuple):
     kind: Kind
-    count: int
+    indices: int
     bins: int
     width: int = 1  # of a row of add_at
 

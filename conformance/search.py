@@ -159,7 +159,8 @@ def _near_multiples_of_half_pi(format: Format) -> list[Row]:
         best = ratio.limit_denominator((1 << format.precision) - 1)
         gap = abs(ratio - best) * best.denominator
         found.append((gap, math.ldexp(best.denominator, exponent)))
-    return [(x,) for x in dict.fromkeys(x for _, x in sorted(found))][:_KEPT]
+    nearest = list(dict.fromkeys(x for _, x in sorted(found)))
+    return [(x,) for x in nearest[:_KEPT]]
 
 
 def hard_arguments(name: str, format: Format) -> list[Values]:

@@ -272,6 +272,13 @@ def test_a_gpu_runs_every_launch_shape_and_gives_the_same_digest(fake, conform, 
     assert {"gpu", "uuid", "driver", "compiler", "flags"} <= report["environment"].keys()
 
 
+def test_a_gpu_check_says_that_the_accumulator_ran_on_the_host(fake, conform, suite, capsys):
+    rewrite(suite, "[accumulator float16 float16]\n3c00,3c00 = 4000")
+    status, report = conform("--device", "cuda")
+    assert (status, report["environment"]["on the host"]) == (0, "accumulator")
+    assert "only on the host" in capsys.readouterr().err
+
+
 def test_a_missing_gpu_never_falls_back(conform):
     status, report = conform("--device", "cuda:99")
     assert (status, report["verdict"], report["runs"]) == (3, "not-run", [])
@@ -336,9 +343,9 @@ def test_a_terminal_gets_a_progress_bar():
     output = subprocess.run(
         command, stdout=subprocess.PIPE, stderr=terminal, env=environment
     ).stdout
+    os.close(terminal)
     shown = os.read(screen, 1 << 16)
     os.close(screen)
-    os.close(terminal)
     assert b"100%" in shown
     assert b"pass" in output
     assert b"\x1b" not in output

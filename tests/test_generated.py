@@ -21,9 +21,18 @@ def test_tables_and_bounds_are_what_the_proofs_give():
     assert result.returncode == 0, result.stderr
 
 
-@pytest.mark.parametrize("operation", generate.QUICK)
-def test_vectors_are_what_the_oracle_gives(operation):
-    assert generate.text_of(operation) == (generate.FOLDER / operation).read_text()
+# The search and the long streams take minutes, so these stand for the rest. All the hard cases'
+# results are checked in test_vectors.py.
+SPOT_CHECKS = [
+    *(f"hard/{name}.txt" for name in ("exp", "sin", "pow", "hypot", "fma", "lgamma")),
+    *(f"long/{name}.txt" for name in ("sqrt", "multiply", "max", "fixed-dot", "log_softmax")),
+]
+CHEAP = [name for name in generate.WRITERS if not name.startswith(("hard/", "long/"))]
+
+
+@pytest.mark.parametrize("name", CHEAP + SPOT_CHECKS)
+def test_vectors_are_what_the_oracle_gives(name):
+    assert generate.text_of(name) == (generate.FOLDER / name).read_text()
 
 
 def test_the_manifest_is_current():

@@ -40,7 +40,7 @@ def _stream(format: Format, seed: str, length: str, low: str, high: str, *masks:
     bits: Bits = sign | field << format.fraction_bits | words & (1 << format.fraction_bits) - 1
     if masks:
         keep, flip = masks
-        bits = bits & int(keep, 16) ^ int(flip, 16)
+        bits = bits & np.uint64(int(keep, 16)) ^ np.uint64(int(flip, 16))
     return bits
 
 

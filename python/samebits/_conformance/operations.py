@@ -71,10 +71,10 @@ def _call(case: Case, device: Device) -> Any:
     where = bits_of(options.pop("where"), None) != 0 if "where" in options else None
     keywords: dict[str, Any] = {key: int(value) for key, value in options.items()}
 
-    if keywords.keys() & {"rows", "columns", "axis"}:
+    if keywords.keys() & {"rows", "columns", "axis"} or name == "add_at":
         rows = keywords.pop("rows", 1)
         width = len(lists[0]) // rows
-        shapes = [(rows, width)] * len(lists)
+        shapes: list[tuple[int, ...]] = [(rows, width)] * len(lists)
         if name in ("dot", "matmul"):
             shapes[1] = (width, keywords.pop("columns", 1))
         elif name == "add_at":
