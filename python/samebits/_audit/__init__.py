@@ -1,0 +1,1 @@
+"""`samebits audit`: grades another library against the right answers."""
