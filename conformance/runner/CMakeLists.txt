@@ -1,0 +1,22 @@
+# Builds the library and the runner as one program. See docs/platforms.md.
+cmake_minimum_required(VERSION 3.20)
+project(samebits_runner LANGUAGES C)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+option(BUILD_SHARED_LIBS "Build libsamebits as a shared library" OFF)
+
+cmake_path(SET root NORMALIZE "${PROJECT_SOURCE_DIR}/../..")
+add_subdirectory("${root}" library)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(samebits-runner ${sources})
+target_include_directories(samebits-runner PRIVATE "${root}/native/cpu")
+target_link_libraries(samebits-runner PRIVATE samebits m)
+
+# The library's warnings, and its defence against the user's -ffast-math.
+get_target_property(compile_options samebits COMPILE_OPTIONS)
+target_compile_options(samebits-runner PRIVATE ${compile_options})

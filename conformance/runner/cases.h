@@ -1,0 +1,31 @@
+/* Reads the cases of a vector file. docs/conformance.md describes the format. */
+#ifndef RUNNER_CASES_H
+#define RUNNER_CASES_H
+
+#include "arrays.h"
+#include "suite.h"
+
+enum { MOST_ARGUMENTS = 3 };
+
+typedef struct {
+    const char *file;
+    int line;
+    const char *operation;
+    const item_type *result_type;
+
+    int argument_count;
+    bit_array arguments[MOST_ARGUMENTS];
+    bit_array where, at;
+    size_t rows, columns, axis, bins, ddof;
+
+    /* One of the two is there. */
+    bit_array expected;
+    const char *expected_digest;
+} test_case;
+
+typedef void case_visitor(const test_case *test, void *context);
+
+/* Gives up at a line that is malformed. */
+void visit_cases(const vector_file *file, case_visitor *visit, void *context);
+
+#endif

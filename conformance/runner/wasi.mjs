@@ -1,0 +1,9 @@
+// Runs a WebAssembly build of the runner under node: node wasi.mjs PROGRAM [ARGUMENT...]
+// The program sees only the current folder and what is below it.
+import { readFileSync } from "node:fs";
+import { WASI } from "node:wasi";
+
+const args = process.argv.slice(2);
+const wasi = new WASI({ version: "preview1", args, preopens: { ".": "." }, returnOnExit: true });
+const { instance } = await WebAssembly.instantiate(readFileSync(args[0]), wasi.getImportObject());
+process.exitCode = wasi.start(instance);
