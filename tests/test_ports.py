@@ -1,36 +1,38 @@
-"""Other builds and other CPUs: NEON and a CPU without FMA under qemu, Clang, and hostile flags."""
+"""Other compilers, flags and processors give the same digest. See docs/platforms.md."""
 
-import contextlib
 import os
 import platform
 import struct
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import ports
 import probe
 import strategies
 from conformance.formats import FORMATS
 from conformance.oracle import functions
 from conformance.reduction_vectors import ORACLES, PAIRED
-from samebits import _cpu, _functions
-from samebits._conformance import runner, vectors
+from samebits import _config, _cpu, _functions
 from samebits._plan import CONVERT, Reduction
-from samebits._resources import installed
 from support import FUNCTIONS, assert_bits, hard_case_sets, require_tools, run_python, terms_of
 
 REDUCTIONS = dict(zip(ORACLES, Reduction, strict=False))  # they are listed in one order
-CLANG = os.environ.get("CLANG", "clang-19")
-CMAKE = Path(sys.executable).with_name("cmake")
 CODES = {format.name: code for code, format in enumerate(FORMATS)}
+CROSS_COMPILERS = {
+    "riscv64": "riscv64-linux-gnu-gcc",
+    "ppc64le": "powerpc64le-linux-gnu-gcc",
+    "s390x": "s390x-linux-gnu-gcc",
+}
 
 
 class Port:
+    """Calls a library for another CPU, through native/serve.c."""
+
     def __init__(self, process):
         self._process = process
         self.isa = process.stdout.readline().decode().strip()
@@ -47,61 +49,101 @@ class Port:
         reply = self._process.stdout.read((1 if reduces else count) * target.unsigned.itemsize)
         return np.frombuffer(reply, target.unsigned)
 
-    def failures(self):
-        def compute(case):
-            arrays = [vectors.bits_of(text, case.source) for text in case.arguments]
-            return self.call(case.operation, case.source, case.target, arrays)
-
-        return runner.run(self.isa, vectors.load(installed("vectors")).cases, compute).failures
-
     def check(self, name, format, arguments):
         obtained = self.call(name, format, format, [format.array(a) for a in arguments])
         expected = functions.rounded(name, format, *arguments)
         assert not probe.mismatches(arguments, obtained, expected, format)
 
 
-@contextlib.contextmanager
-def serving(*command, **environment):
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen(command, env=os.environ | environment, **pipes) as process:
-        yield Port(process)
-    assert process.returncode == 0
-
-
-def build_library(folder, compiler, *definitions):
-    require_tools(compiler, "make")
-    options = [f"-DCMAKE_C_COMPILER={compiler}", "-DSAMEBITS_WERROR=ON", *definitions]
-    subprocess.run([CMAKE, "-S", probe.ROOT, "-B", folder, *options], check=True)
-    subprocess.run([CMAKE, "--build", folder, "--parallel", "2"], check=True)
-    return folder / "native"
-
-
-def build_runner(folder, compiler, library_folder, *options):
-    source = probe.ROOT / "tests" / "native" / "runner.c"
-    includes = [f"-I{probe.INCLUDE}", f"-I{probe.ROOT / 'native' / 'cpu'}"]
-    link = [f"-L{library_folder}", f"-Wl,-rpath,{library_folder}", "-lsamebits", "-lm", "-pthread"]
-    subprocess.run(
-        [compiler, *includes, source, "-o", folder / "runner", *link, *options], check=True
+def cross_build(folder, processor, compiler, optimisation):
+    return ports.build(
+        folder,
+        compiler,
+        optimisation,
+        CMAKE_SYSTEM_NAME="Linux",
+        CMAKE_SYSTEM_PROCESSOR=processor,
+        CMAKE_EXE_LINKER_FLAGS="-static",
     )
-    return folder / "runner"
 
 
-@pytest.mark.xdist_group("neon")
-class TestNeon:
+def assert_passes_here(program, compiler):
+    report = ports.run(program, ".")
+    ports.assert_passes(report)
+    assert report.facts["compiler"].startswith(compiler)
+    assert report.isas[:-1] == list(_cpu.available_isas())
+
+
+def test_gcc_at_o3(tmp_path):
+    """The installed library is such a build."""
+    facts = _config.cpu_facts()
+    if not facts["compiler"].startswith("GNU") or "-O3" not in facts["flags"].split():
+        pytest.skip("the installed library was built in another way")
+    assert_passes_here(ports.link_to_installed_library(tmp_path), "GNU")
+
+
+@pytest.mark.parametrize(
+    ("command", "name", "optimisation"),
+    [("gcc", "GNU", "-O0"), (ports.CLANG, "Clang", "-O0"), (ports.CLANG, "Clang", "-O3")],
+)
+def test_other_builds(command, name, optimisation, tmp_path):
+    """The build must also overrule these flags."""
+    hostile = "-ffast-math -ffp-contract=fast"
+    assert_passes_here(ports.build(tmp_path, command, optimisation, CMAKE_C_FLAGS=hostile), name)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86-64 build")
+def test_the_installed_library_on_a_cpu_without_fma(tmp_path):
+    require_tools("qemu-x86_64")
+    program = ports.link_to_installed_library(tmp_path)
+    report = ports.run("qemu-x86_64", "-cpu", "Nehalem", program, "--once", ".")
+    ports.assert_passes(report)
+    assert report.isas == ["scalar"]
+
+
+@pytest.mark.parametrize("processor", CROSS_COMPILERS)
+def test_other_processors(processor, tmp_path):
+    require_tools(f"qemu-{processor}")
+    program = cross_build(tmp_path, processor, CROSS_COMPILERS[processor], "-O2")
+    report = ports.run(f"qemu-{processor}", program, "--once", ".")
+    ports.assert_passes(report)
+    assert "rounding upward" in report.output
+
+
+def test_webassembly(tmp_path):
+    require_tools("node", "wasm-ld" + ports.CLANG.removeprefix("clang"))
+    target = {"CMAKE_SYSTEM_NAME": "WASI", "CMAKE_C_COMPILER_TARGET": "wasm32-wasi"}
+    program = ports.build(tmp_path, ports.CLANG, "-O1", **target)
+    ports.assert_passes(ports.run("node", ports.SOURCE / "wasi.mjs", program, "--once", "."))
+
+
+@pytest.mark.xdist_group("aarch64")
+class TestAarch64:
+    COMPILER = "aarch64-linux-gnu-gcc"
+
     @pytest.fixture(scope="class")
-    @staticmethod
-    def neon(tmp_path_factory):
+    @classmethod
+    def program(cls, tmp_path_factory):
         require_tools("qemu-aarch64")
-        folder, compiler = tmp_path_factory.mktemp("neon"), "aarch64-linux-gnu-gcc"
-        cross = ["-DCMAKE_SYSTEM_NAME=Linux", "-DCMAKE_SYSTEM_PROCESSOR=aarch64"]
-        library = build_library(folder, compiler, *cross, "-DBUILD_SHARED_LIBS=OFF")
-        program = build_runner(folder, compiler, library, "-static")
-        with serving("qemu-aarch64", program, SAMEBITS_ISA="neon") as port:
+        return cross_build(tmp_path_factory.mktemp("aarch64"), "aarch64", cls.COMPILER, "-O3")
+
+    @pytest.fixture(scope="class")
+    @classmethod
+    def neon(cls, program):
+        source = probe.ROOT / "tests" / "native" / "serve.c"
+        library = program.parent / "library" / "native"
+        server = ports.link(program.with_name("serve"), cls.COMPILER, [source], library, "-static")
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        environment = os.environ | {"SAMEBITS_ISA": "neon"}
+        with subprocess.Popen(["qemu-aarch64", server], env=environment, **pipes) as process:
+            port = Port(process)
             assert port.isa == "neon"
             yield port
+        assert process.returncode == 0
 
-    def test_conformance(self, neon):
-        assert not neon.failures()
+    def test_conformance(self, program):
+        report = ports.run("qemu-aarch64", program, ".")
+        ports.assert_passes(report)
+        assert report.isas == ["neon", "scalar", "neon"]
 
     @pytest.mark.parametrize("name", FUNCTIONS)
     def test_hard_cases_and_thresholds(self, neon, name):
@@ -125,24 +167,6 @@ class TestNeon:
         obtained = neon.call(name, format, format, [format.array(a) for a in arguments])
         expected = ORACLES[name](*map(terms_of, arguments), format)
         assert_bits(obtained.view(format.dtype), [expected], format)
-
-
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86-64 build")
-def test_the_installed_library_on_a_cpu_without_fma(tmp_path):
-    require_tools("qemu-x86_64")
-    program = build_runner(tmp_path, probe.CC, installed("lib"))
-    with serving("qemu-x86_64", "-cpu", "Nehalem", program) as port:
-        assert port.isa == "scalar"
-        assert not port.failures()
-
-
-def test_clang(tmp_path):
-    flags = "-DCMAKE_C_FLAGS=-ffast-math -ffp-contract=fast"
-    program = build_runner(tmp_path, CLANG, build_library(tmp_path, CLANG, flags))
-    for isa in _cpu.available_isas():
-        with serving(program, SAMEBITS_ISA=isa) as port:
-            assert port.isa == isa
-            assert not port.failures()
 
 
 def test_a_package_built_with_fast_math(tmp_path):

@@ -10,13 +10,13 @@ endif()
 option(BUILD_SHARED_LIBS "Build libsamebits as a shared library" OFF)
 
 cmake_path(SET root NORMALIZE "${PROJECT_SOURCE_DIR}/../..")
-add_subdirectory("${root}" library)
+add_subdirectory("${root}" library EXCLUDE_FROM_ALL)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(samebits-runner ${sources})
-target_include_directories(samebits-runner PRIVATE "${root}/native/cpu")
 target_link_libraries(samebits-runner PRIVATE samebits m)
 
-# The library's warnings, and its defence against the user's -ffast-math.
-get_target_property(compile_options samebits COMPILE_OPTIONS)
-target_compile_options(samebits-runner PRIVATE ${compile_options})
+# It reads private headers too, and so is compiled as the library is.
+target_include_directories(samebits-runner
+  PRIVATE "${root}/native/cpu" $<TARGET_PROPERTY:samebits,INCLUDE_DIRECTORIES>)
+target_compile_options(samebits-runner PRIVATE $<TARGET_PROPERTY:samebits,COMPILE_OPTIONS>)

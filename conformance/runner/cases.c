@@ -117,7 +117,8 @@ void visit_cases(const vector_file *file, case_visitor *visit, void *context)
     if (strcmp(first, "samebits-vectors 1") != 0 && strcmp(first, "samebits-vectors 2") != 0)
         give_up("it does not hold vectors of version 1 or 2");
 
-    section heading = {NULL};
+    section heading = {.operation = NULL};
+    bool has_cases = false;
     for (int number = 2; rest && *rest; number++) {
         set_place(file->path, number);
         char *line = cut(&rest, '\n');
@@ -130,6 +131,9 @@ void visit_cases(const vector_file *file, case_visitor *visit, void *context)
         test.line = number;
         visit(&test, context);
         free_case(&test);
+        has_cases = true;
     }
+    if (!has_cases)
+        give_up("it has no cases");
     free(copy);
 }

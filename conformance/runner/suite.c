@@ -151,7 +151,7 @@ suite load_suite(const char *folder, suite_level level)
     suite vectors = {.level = level, .manifest = read_file(path, &length)};
     keep_ascii(vectors.manifest, length);
     read_manifest(&vectors);
-    if (!has_level(&vectors, QUICK) || !has_level(&vectors, level))
+    if (!vectors.files || !has_level(&vectors, QUICK) || !has_level(&vectors, level))
         give_up("it lists no vectors for this level");
     qsort(vectors.files, vectors.file_count, sizeof *vectors.files, running_order);
 
