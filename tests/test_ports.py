@@ -17,7 +17,7 @@ import strategies
 from conformance.formats import FORMATS
 from conformance.oracle import functions
 from conformance.reduction_vectors import ORACLES, PAIRED
-from samebits import _config, _cpu, _functions
+from samebits import _cpu, _functions
 from samebits._plan import CONVERT, Reduction
 from support import FUNCTIONS, assert_bits, hard_case_sets, require_tools, run_python, terms_of
 
@@ -74,10 +74,9 @@ def assert_passes_here(program, compiler):
 
 
 def test_gcc_at_o3(tmp_path):
-    """The installed library is such a build."""
-    facts = _config.cpu_facts()
-    if not facts["compiler"].startswith("GNU") or "-O3" not in facts["flags"].split():
-        pytest.skip("the installed library was built in another way")
+    """The installed library is CMake's release build, which is at -O3."""
+    if not _cpu.compiler().startswith("GNU"):
+        pytest.skip("the installed library was not built with GCC")
     assert_passes_here(ports.link_to_installed_library(tmp_path), "GNU")
 
 
