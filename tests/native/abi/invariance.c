@@ -1,0 +1,109 @@
+/* No layout, floating-point mode or thread changes a result. */
+#include <errno.h>
+#include <fenv.h>
+#include <pthread.h>
+
+#include "check.h"
+
+static exercise *const exercises[] = {every_function, every_reduction, every_row,
+                                      every_product,  every_bin,       every_accumulation};
+static const layout plain = {1, false};
+
+static uint64_t everything(size_t n, sb_dtype dtype, sb_dtype out_dtype, layout shape)
+{
+    uint64_t digest = 0;
+    for (size_t i = 0; i < COUNT(exercises); i++)
+        digest += exercises[i](n, dtype, out_dtype, shape);
+    return digest;
+}
+
+void test_layouts(void)
+{
+    const size_t lengths[] = {0, 1, 7, 130, 2100}; /* the last is more than a block */
+    const layout layouts[] = {{1, true}, {-1, false}, {3, true}};
+    for (size_t i = 0; i < COUNT(lengths); i++) {
+        for (sb_dtype dtype = SB_F64; dtype <= SB_BF16; dtype++) {
+            sb_dtype out_dtype = SB_F64 + (dtype - SB_F64 + (int)i) % SB_BF16;
+            uint64_t expected = everything(lengths[i], dtype, out_dtype, plain);
+            for (size_t j = 0; j < COUNT(layouts); j++)
+                CHECK(everything(lengths[i], dtype, out_dtype, layouts[j]) == expected);
+        }
+    }
+}
+
+void test_callers_mode(void)
+{
+    enum { ITEMS = 70 };
+    const int modes[] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
+    for (sb_dtype dtype = SB_F64; dtype <= SB_BF16; dtype++) {
+        uint64_t expected = everything(ITEMS, dtype, dtype, plain);
+        for (size_t i = 0; i < COUNT(modes); i++) {
+            CHECK(fesetround(modes[i]) == 0 && feclearexcept(FE_ALL_EXCEPT) == 0);
+            errno = EILSEQ;
+            CHECK(everything(ITEMS, dtype, dtype, plain) == expected);
+            CHECK(errno == EILSEQ);
+            CHECK(fegetround() == modes[i] && !fetestexcept(FE_ALL_EXCEPT));
+            CHECK(fesetround(FE_TONEAREST) == 0);
+        }
+    }
+}
+
+enum { CALLERS = 4, CALLERS_ITEMS = 300 };
+
+typedef struct {
+    pthread_t thread;
+    int number;
+    const sb_acc *shared;
+    uint64_t digest;
+    sb_acc own;
+} caller;
+
+static void *call_everything(void *argument)
+{
+    caller *self = argument;
+    CHECK_OK(sb_set_num_threads(self->number));
+    CHECK(sb_get_num_threads() >= 1);
+    self->digest = everything(CALLERS_ITEMS, SB_F64 + self->number, SB_F32, plain);
+    CHECK_OK(sb_acc_merge(&self->own, self->shared));
+    CHECK(same(sb_acc_round_f64(self->shared), 1));
+    return NULL;
+}
+
+/* In a process of its own, these are the first calls, so they race to set the library up. */
+void test_many_callers(void)
+{
+    sb_acc shared = {{0}}, total = {{0}};
+    CHECK_OK(sb_acc_add(&shared, 1));
+    caller callers[CALLERS];
+    for (int i = 0; i < CALLERS; i++) {
+        callers[i] = (caller){.number = i, .shared = &shared};
+        CHECK(pthread_create(&callers[i].thread, NULL, call_everything, &callers[i]) == 0);
+    }
+    for (int i = 0; i < CALLERS; i++) {
+        CHECK(pthread_join(callers[i].thread, NULL) == 0);
+        CHECK(callers[i].digest == everything(CALLERS_ITEMS, SB_F64 + i, SB_F32, plain));
+        CHECK_OK(sb_acc_merge(&total, &callers[i].own));
+    }
+    CHECK(same(sb_acc_round_f64(&total), CALLERS));
+}
+
+/* Each length is one at which the library starts threads of its own. */
+void test_shared_work(void)
+{
+    const struct {
+        exercise *run;
+        size_t n;
+    } cases[] = {{every_reduction, 1 << 20},
+                 {every_row, 1 << 19},
+                 {every_bin, 1 << 19},
+                 {every_accumulation, 1 << 20},
+                 {square_product, 9 << 20}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        CHECK_OK(sb_set_num_threads(1));
+        uint64_t expected = cases[i].run(cases[i].n + 1, SB_F64, SB_F64, plain);
+        int before = threads_started();
+        CHECK_OK(sb_set_num_threads(3));
+        CHECK(cases[i].run(cases[i].n + 1, SB_F64, SB_F64, plain) == expected);
+        CHECK(threads_started() > before);
+    }
+}
