@@ -67,7 +67,16 @@ def test_scalars_and_arrays_merge(format, products, layout, data):
 
 @pytest.mark.parametrize(
     "x",
-    [[], [-0.0], [-0.0, 0.0], [1, -1], [math.inf, 1], [-math.inf], [math.inf, -math.inf], [math.nan]]
+    [
+        [],
+        [-0.0],
+        [-0.0, 0.0],
+        [1, -1],
+        [math.inf, 1],
+        [-math.inf],
+        [math.inf, -math.inf],
+        [math.nan],
+    ]
     + [[sign * size] for sign in (1, -1) for size in (1, 127, 129, 255, 257, 5e-324, 2.0**63)],
     ids=str,
 )

@@ -1,23 +1,20 @@
 """The C library as other projects meet it: its symbols, its header, its manual and its packages."""
 
-import os
 import re
 import shutil
-import subprocess
 
 import numpy as np
 import pytest
 
 import probe
 from c_arrays import LIBRARY
+from c_builds import CLANG, CMAKE, WARNINGS, output_of
 from conformance.formats import FLOAT64
 from conformance.oracle import accumulator, functions, reductions, statistics
 from samebits._core import ffi, lib
 from samebits._resources import installed
 from support import FUNCTIONS, require_tools
-from test_ports import CLANG, CMAKE
 
-WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Werror"]
 MANUAL = (probe.ROOT / "docs" / "c-api.md").read_text(encoding="utf-8")
 EXAMPLES = re.findall(r"```c\n(.*?)```\n```text\n(.*?)```", MANUAL, re.DOTALL)
 
@@ -58,14 +55,6 @@ CONSTANTS = {
 }
 
 
-def output_of(*command, input=None, **environment):
-    result = subprocess.run(
-        command, input=input, env=os.environ | environment, capture_output=True, text=True
-    )
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
-
-
 def symbols(library, option):
     require_tools("nm")
     lines = output_of("nm", "-D", option, library).splitlines()
@@ -100,6 +89,11 @@ def test_cffi_has_a_function_pointer_for_every_call():
     assert ffi.typeof(ffi.addressof(lib, "sb_exp_f64")) is ffi.typeof("double (*)(double)")
 
 
+def compile_command(compiler, program, *options):
+    link = [f"-L{LIBRARY.parent}", f"-Wl,-rpath,{LIBRARY.parent}", "-lsamebits"]
+    return [compiler, *options, f"-I{installed('include')}", "-", "-o", program, *link]
+
+
 @pytest.mark.parametrize("compiler", [probe.CC, CLANG])
 @pytest.mark.parametrize("standard", ["c99", "c17", "c++11", "c++20"])
 def test_the_header_is_clean_and_links(compiler, standard, tmp_path):
@@ -109,17 +103,12 @@ def test_the_header_is_clean_and_links(compiler, standard, tmp_path):
         #if SB_VERSION_NUMBER < SB_MAKE_VERSION(0, 1, 0)
         #error
         #endif
-        int main(void) {{ {" ".join(f"(void){name};" for name in sorted(ABI))}
-            return sb_version_number() != SB_VERSION_NUMBER; }}\n"""
+        void (*calls[])(void) = {{{", ".join(f"(void (*)(void)){name}" for name in ABI)}}};
+        int main(void) {{ return sb_version_number() != SB_VERSION_NUMBER; }}\n"""
     language = ["-x", standard.rstrip("0123456789"), f"-std={standard}"]
     strict = [*WARNINGS, "-Wshadow", "-Wconversion", "-Wundef"]
     output_of(*compile_command(compiler, tmp_path / "a", *language, *strict), input=source)
     output_of(tmp_path / "a")
-
-
-def compile_command(compiler, program, *options):
-    link = [f"-L{LIBRARY.parent}", f"-Wl,-rpath,{LIBRARY.parent}", "-lsamebits"]
-    return [compiler, *options, f"-I{installed('include')}", "-", "-o", program, *link]
 
 
 @pytest.mark.parametrize(("source", "expected"), EXAMPLES, ids=range(len(EXAMPLES)))
@@ -149,7 +138,7 @@ def check_summary(program, **environment):
 
 
 def copy_example(folder):
-    require_tools("make")
+    require_tools(CMAKE, "make")
     return shutil.copytree(probe.ROOT / "examples" / "c", folder / "example")
 
 
@@ -181,7 +170,7 @@ class TestWithoutPython:
     @staticmethod
     def prefix(tmp_path_factory):
         """An installation that has been moved, and has outlived its sources and its build."""
-        require_tools("make")
+        require_tools(CMAKE, "make")
         folder = tmp_path_factory.mktemp("install")
         source, build = folder / "source", folder / "source" / "build"
         shutil.copytree(probe.ROOT / "native", source / "native")
