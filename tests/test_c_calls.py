@@ -18,7 +18,7 @@ from conformance import samples
 from conformance.formats import FLOAT32, FLOAT64, FORMATS
 from conformance.oracle import cumsum, functions, matmul, reductions, softmax, statistics
 from samebits._core import ffi, lib
-from support import FUNCTIONS, LAYOUTS, assert_bits, terms_of
+from support import FUNCTIONS, LAYOUTS, assert_bits, each_isa, terms_of
 
 TYPES = pytest.mark.parametrize(
     ("wide", "suffix", "scalar"),
@@ -29,11 +29,13 @@ TYPES = pytest.mark.parametrize(
 @TYPES
 @pytest.mark.parametrize("name", FUNCTIONS)
 def test_scalar_functions(name, wide, suffix, scalar):
-    arguments = samples.ordinary(name, wide, 20, np.random.default_rng(0))
+    arguments = samples.mixed(name, wide, 60, np.random.default_rng(0))
+    expected = functions.rounded(name, wide, *arguments)
     function = ctypes.CDLL(str(LIBRARY))[f"sb_{name}_{suffix}"]
     function.restype = scalar
-    results = [function(*map(scalar, row)) for row in zip(*arguments, strict=True)]
-    assert_bits(wide.array(results), functions.rounded(name, wide, *arguments), wide)
+    for _ in each_isa():
+        results = [function(*map(scalar, row)) for row in zip(*arguments, strict=True)]
+        assert_bits(wide.array(results), expected, wide)
 
 
 @TYPES

@@ -22,7 +22,7 @@ static bool tries_rough_sum(const sb_softmax_plan *plan)
 static void *open_out(const sb_softmax_plan *plan, sb_workspace *space, sb_piece piece)
 {
     piece.format = (sb_format)plan->out.kind;
-    void *out = sb_in_place(&plan->out, piece);
+    void *out = sb_aligned_in_place(&plan->out, piece);
     return out ? out : &space->results;
 }
 
@@ -55,7 +55,7 @@ static const double *recall_terms(const sb_row *row, sb_workspace *space, sb_pie
     const sb_softmax_plan *plan = row->job->plan;
     if (parks_terms(plan)) {
         piece.format = SB_FLOAT64;
-        const double *parked = sb_in_place(&plan->out, piece);
+        const double *parked = sb_aligned_in_place(&plan->out, piece);
         return parked ? parked : sb_read_piece(&plan->out, piece, 0, &space->terms.buffer);
     }
     if (!fits_workspace(plan))

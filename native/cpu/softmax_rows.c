@@ -16,7 +16,7 @@ sb_logits sb_read_logits(const sb_softmax_job *job, sb_workspace *space, sb_piec
     if (!space->x || space->x_start != piece.start) {
         bool masked = sb_is_present(&plan->where);
         space->x_start = piece.start;
-        space->x = masked ? NULL : sb_in_place(&plan->x, piece);
+        space->x = masked ? NULL : sb_aligned_in_place(&plan->x, piece);
         if (!space->x)
             space->x = sb_read_piece(&plan->x, piece, -SB_INFINITY, &space->x_room.buffer);
         if (masked) {

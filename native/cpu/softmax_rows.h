@@ -75,6 +75,13 @@ SB_INLINE sb_piece sb_piece_of_doubles(const sb_softmax_job *job, sb_i64 start, 
     return sb_make_piece(job->loops, SB_FLOAT64, start, (int)count, job->loops->lanes);
 }
 
+/* As sb_in_place, but only if aligned, since some steps take the items as C values. */
+SB_INLINE void *sb_aligned_in_place(const sb_view *view, sb_piece piece)
+{
+    void *items = sb_in_place(view, piece);
+    return (size_t)items & (size_t)(view->item_bytes - 1) ? NULL : items;
+}
+
 /* What `where` leaves out is −∞, and so is the padding. */
 sb_logits sb_read_logits(const sb_softmax_job *job, sb_workspace *space, sb_piece piece);
 

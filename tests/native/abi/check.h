@@ -45,8 +45,11 @@ uint64_t consume(uint64_t digest, vector v);
 /* Each makes every call of its kind on n items, and returns a digest of the results. */
 typedef uint64_t exercise(size_t n, sb_dtype dtype, sb_dtype out_dtype, layout shape);
 exercise every_function, every_reduction, every_row, every_product, every_bin, every_accumulation;
-exercise square_product;
 
+/* Cheaper ones, for long arrays. */
+exercise one_function, square_product;
+
+/* How often anything has called pthread_create. */
 int threads_started(void);
 
 void test_known_results(void);

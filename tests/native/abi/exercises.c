@@ -35,6 +35,15 @@ uint64_t every_function(size_t n, sb_dtype dtype, sb_dtype out_dtype, layout sha
     return digest;
 }
 
+uint64_t one_function(size_t n, sb_dtype dtype, sb_dtype out_dtype, layout shape)
+{
+    vector x = new_values(n, dtype, shape, 1), out = new_vector(n, out_dtype, shape);
+    CHECK_OK(sb_exp_array(n, TYPED(x), IN(x)));
+    CHECK_OK(sb_astype(n, TYPED(x), TYPED(out)));
+    release(x);
+    return consume(0, out);
+}
+
 uint64_t every_reduction(size_t n, sb_dtype dtype, sb_dtype out_dtype, layout shape)
 {
     vector x = new_values(n, dtype, shape, 1), y = new_values(n, dtype, shape, 2), out;

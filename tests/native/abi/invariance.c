@@ -93,11 +93,8 @@ void test_shared_work(void)
     const struct {
         exercise *run;
         size_t n;
-    } cases[] = {{every_reduction, 1 << 20},
-                 {every_row, 1 << 19},
-                 {every_bin, 1 << 19},
-                 {every_accumulation, 1 << 20},
-                 {square_product, 9 << 20}};
+    } cases[] = {{one_function, 1 << 18}, {every_reduction, 1 << 20},    {every_row, 1 << 19},
+                 {every_bin, 1 << 19},    {every_accumulation, 1 << 20}, {square_product, 9 << 20}};
     for (size_t i = 0; i < COUNT(cases); i++) {
         CHECK_OK(sb_set_num_threads(1));
         uint64_t expected = cases[i].run(cases[i].n + 1, SB_F64, SB_F64, plain);
