@@ -29,7 +29,8 @@ def build_tests(folder, sanitizers, *marks):
     needed = output_of("nm", "--undefined-only", library)
     assert all(mark in needed for mark in marks), "the library is not instrumented"
 
-    inputs = [f"-I{probe.INCLUDE}", *sorted(SOURCES.glob("*.c")), library, "-lm", "-pthread"]
+    sources = [*sorted(SOURCES.glob("*.c")), SOURCES.parent / "fp_mode.c"]
+    inputs = [f"-I{probe.INCLUDE}", *sources, library, "-lm", "-pthread"]
     wraps = [f"-Wl,--wrap={name}" for name in WRAPPED]
     output_of(probe.CC, "-std=c11", "-g", "-O1", *WARNINGS, *flags, *inputs, *wraps, "-o", program)
     return program

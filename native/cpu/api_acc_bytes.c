@@ -65,9 +65,9 @@ static int put_significand(unsigned char *bytes, const sb_accumulator *sum, int 
     int length = bits / CHAR_BIT + 1;
     for (int i = 0; i < length; i++) {
         sb_u64 window = sb_words_window(value.words, end, zeros + CHAR_BIT * i);
-        bytes[i] = (unsigned char)(value.negative ? ~window : window);
+        /* −m is ~m + 1, and the lowest bit of ~m is clear, so nothing carries. */
+        bytes[i] = (unsigned char)(value.negative ? ~window + (i == 0) : window);
     }
-    bytes[0] |= 1; /* −m is ~m + 1, and the lowest bit of ~m is clear */
     *exponent = value.exponent + zeros;
     return length;
 }

@@ -1,6 +1,6 @@
 /* No layout, floating-point mode or thread changes a result. */
 #include <errno.h>
-#include <fenv.h>
+#include <float.h>
 #include <pthread.h>
 
 #include "check.h"
@@ -31,20 +31,37 @@ void test_layouts(void)
     }
 }
 
+/* These are in ../fp_mode.c. */
+void disturb(int rounding, int flush);
+void restore(void);
+int raised_flags(void);
+unsigned long long get_state(void);
+
+static void check_subnormals(void)
+{
+    const float tiny = FLT_TRUE_MIN, expected = 3 * FLT_TRUE_MIN;
+    sb_acc acc = {{0}};
+    CHECK_OK(sb_acc_add_array(&acc, 3, SB_F32, &tiny, 0));
+    float results[] = {sb_acc_round_f32(&acc), sb_multiply_f32(tiny, 3)};
+    for (size_t i = 0; i < COUNT(results); i++)
+        CHECK(memcmp((const char *)&results[i], (const char *)&expected, sizeof expected) == 0);
+}
+
 void test_callers_mode(void)
 {
-    enum { ITEMS = 70 };
-    const int modes[] = {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
+    enum { ITEMS = 70, ROUNDING_MODES = 4 };
     for (sb_dtype dtype = SB_F64; dtype <= SB_BF16; dtype++) {
         uint64_t expected = everything(ITEMS, dtype, dtype, plain);
-        for (size_t i = 0; i < COUNT(modes); i++) {
-            CHECK(fesetround(modes[i]) == 0 && feclearexcept(FE_ALL_EXCEPT) == 0);
+        for (int rounding = 0; rounding < ROUNDING_MODES; rounding++) {
+            restore();
+            disturb(rounding, true);
+            unsigned long long state = get_state();
             errno = EILSEQ;
             CHECK(everything(ITEMS, dtype, dtype, plain) == expected);
-            CHECK(errno == EILSEQ);
-            CHECK(fegetround() == modes[i] && !fetestexcept(FE_ALL_EXCEPT));
-            CHECK(fesetround(FE_TONEAREST) == 0);
+            check_subnormals();
+            CHECK(errno == EILSEQ && get_state() == state && !raised_flags());
         }
+        restore();
     }
 }
 

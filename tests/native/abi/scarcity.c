@@ -12,7 +12,7 @@ int threads_started(void) { return started; }
 
 static bool refuses(void)
 {
-    if (countdown <= 0 || --countdown)
+    if (countdown <= 0 || atomic_fetch_sub(&countdown, 1) != 1)
         return false;
     errno = ENOMEM;
     return true;
