@@ -37,14 +37,19 @@ void restore(void);
 int raised_flags(void);
 unsigned long long get_state(void);
 
+static uint32_t bits_of(float x)
+{
+    uint32_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    return bits;
+}
+
 static void check_subnormals(void)
 {
-    const float tiny = FLT_TRUE_MIN, expected = 3 * FLT_TRUE_MIN;
+    const float tiny = FLT_TRUE_MIN;
     sb_acc acc = {{0}};
     CHECK_OK(sb_acc_add_array(&acc, 3, SB_F32, &tiny, 0));
-    float results[] = {sb_acc_round_f32(&acc), sb_multiply_f32(tiny, 3)};
-    for (size_t i = 0; i < COUNT(results); i++)
-        CHECK(memcmp((const char *)&results[i], (const char *)&expected, sizeof expected) == 0);
+    CHECK(bits_of(sb_acc_round_f32(&acc)) == 3 && bits_of(sb_multiply_f32(tiny, 3)) == 3);
 }
 
 void test_callers_mode(void)
