@@ -14,6 +14,7 @@ import numpy as np
 import samebits as sb
 from samebits import _cuda
 from samebits._functions import FUNCTIONS
+from samebits._reducing import Method
 
 from .timing import best_seconds
 
@@ -24,6 +25,11 @@ ROW_LENGTH = 1024
 BIN_COUNTS = (256, 1 << 20)
 DTYPES = ("float32", "float64")
 TARGETS = {"reduction": 1.2, "mean-centred": 3, "float32": 1.3, "float64": 1.5, "matmul": 1.6}
+# For each method, by how much a side is shorter than that of a square of all the items.
+PRODUCTS: dict[Method, tuple[int, float | None]] = {
+    "fixed": (4, TARGETS["matmul"]),
+    "exact": (16, None),
+}
 
 # Each function that CuPy has too, under its name there, and the range of its arguments.
 _ANY, _POSITIVE, _UNIT = (-10, 10), (0.1, 20), (-1, 1)
@@ -76,7 +82,7 @@ def _reductions(library: Library, size: int, dtype: str) -> Iterator[Row]:
 
 
 def _products(library: Library, size: int, dtype: str) -> Iterator[Row]:
-    for method, shrink, target in (("fixed", 4, TARGETS["matmul"]), ("exact", 16, None)):
+    for method, (shrink, target) in PRODUCTS.items():
         side = math.isqrt(size) // shrink
         a, b = (library.uniform(side * side, dtype, _UNIT).reshape(side, side) for _ in range(2))
         ours = partial(sb.matmul, a, b, method=method)

@@ -63,7 +63,7 @@ def _tests():
 
 def _sanitizer(tool):
     options = ["--tool", tool, "--error-exitcode", 1, "--kernel-name", "kns=sb_"]
-    options += ["--report-api-errors", "no", "--print-limit", 20]
+    options += ["--report-api-errors", "no", "--print-limit", 20, "--show-backtrace", "device"]
     return Step(tool, ["compute-sanitizer", *options, *_python("-m", "gpu_check.sample")])
 
 
