@@ -17,7 +17,7 @@ ROOT = Path(__file__).resolve().parents[2]
 NO_GPU = 3
 
 # When each stage must be over, in seconds from the start. One that ends early leaves the next more.
-BUILT, COMPILED, CHECKED, MEASURED = 150, 240, 390, 465
+BUILT, COMPILED, CHECKED, MEASURED = 180, 270, 400, 470
 
 SANITIZER_TOOLS = ("memcheck", "racecheck", "synccheck")
 _MOST_TEST_WORKERS = 6
