@@ -85,7 +85,8 @@ def test_each_level_has_every_operation_in_every_format(quick, full):
     for cases in (quick, full[len(quick) :]):
         covered = {(case.operation, case.target.name) for case in cases}
         assert covered == everything | {("accumulator", "bytes")}
-    assert {case.operation for case in quick if case.source != case.target} == {*runner.OPERATIONS}
+    mixed = {case.operation for case in quick if {*case.sources} != {case.target}}
+    assert mixed == {*runner.OPERATIONS}
 
 
 @pytest.mark.parametrize("name", arrays.ALONG_LINES)

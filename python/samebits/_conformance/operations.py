@@ -36,10 +36,9 @@ _WITH_METHODS: dict[str, Callable[..., Any]] = {
 
 def _accumulate(*arrays: Any, dtype: str) -> Any:
     """In two halves, so that merging is checked too."""
-    halves = Accumulator(), Accumulator()
-    for half, *terms in zip(halves, *(np.array_split(a, 2) for a in arrays), strict=True):
-        (half.add if len(terms) == 1 else half.add_products)(*terms)
-    total, other = halves
+    total, other, middle = Accumulator(), Accumulator(), len(arrays[0]) // 2
+    for half, part in ((total, slice(middle)), (other, slice(middle, None))):
+        (half.add if len(arrays) == 1 else half.add_products)(*(a[part] for a in arrays))
     total.merge(Accumulator.from_bytes(other.to_bytes()))
     return np.frombuffer(total.to_bytes(), np.uint8) if dtype == BYTES.name else total.round(dtype)
 
