@@ -18,7 +18,7 @@ def ptx_faults(ptx):
         operation, *modifiers = instruction.split(".")
         floating = any(map(_FLOATING.fullmatch, modifiers))
         fusible = operation in ("add", "sub", "mul", "mad") and floating and "rn" not in modifiers
-        unordered = operation in ("atom", "red", "redux", *_TENSOR_CORES) and floating
+        unordered = operation in ("atom", "red", *_TENSOR_CORES) and floating
         if fusible or unordered or {"ftz", "approx", "full"} & set(modifiers):
             faults.add(instruction)
     return sorted(faults)

@@ -8,6 +8,7 @@ import pytest
 
 import samebits as sb
 from samebits import _cuda, _nvrtc
+from samebits._operands import Operands
 from support import run_python
 
 
@@ -50,6 +51,21 @@ def test_data_stays_on_the_device(fake):
 def test_a_scalar_keeps_the_sign_of_its_zero(cupy, zero):
     x = cupy.asarray(np.ones(2, np.float32))
     assert sb.multiply(x, zero).get().view(np.uint32).tolist() == [1 << 31] * 2
+
+
+@pytest.mark.parametrize("row", [0, 1])
+def test_a_destination_is_out_unless_they_overlap(gpu, row):
+    matrix = gpu.xp.asarray(np.ones((2, 3)))
+    x, out = matrix[0], matrix[row]
+    operands = Operands({"x": x}, out)
+    with pytest.raises(ValueError, match=r"out has shape \(3,\), but the result has shape \(\)"):
+        operands.destination((), [])
+    written = operands.destination((3,), [gpu.view(x)])
+    assert (written is out) == (row == 1)
+    sb.add(x, x, out=written)
+    assert x.get().tolist() == [1, 1, 1]
+    assert operands.result(written) is out
+    assert out.get().tolist() == [2, 2, 2]
 
 
 def test_facts(gpu):
