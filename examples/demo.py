@@ -1,4 +1,4 @@
-"""The norm and the sum of a large float32 array: NumPy's, ours, and the true values."""
+"""The norm and the sum of a large float32 array: NumPy's, ours, the true values, and why."""
 
 import functools
 import math
@@ -61,6 +61,7 @@ def main() -> None:
         table.add_section()
     Console().print(table)
     print("An error of at most 0.5 means that no float32 is nearer to the true value.\n")
+    print(sb.explain(sb.norm, w, results={"np.linalg.norm": np.linalg.norm(w)}))
 
 
 if __name__ == "__main__":

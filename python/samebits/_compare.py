@@ -204,4 +204,4 @@ def compare(a: Array, b: Array) -> Comparison:
     arrays = {"a": host_array(a, "a"), "b": host_array(b, "b")}
     for argument, array in arrays.items():
         require_supported(array.dtype, argument)
-    return compare_tiled(*arrays.values())
+    return compare_tiled(arrays["a"], arrays["b"])

@@ -55,7 +55,8 @@ def _place_of(places: list[str], index: Index) -> str:
 
 def _value_lines(cases: list[tuple[_Failure, str, str]]) -> Iterator[str]:
     for format in FORMATS.values():
-        pairs, places = [], []
+        pairs: list[tuple[int, int]] = []
+        places = []
         for failure, *texts in cases:
             a, b = (_words(text, format) for text in texts)
             if failure["operation"].endswith(f" {format.name}") and len(a) == len(b):
@@ -69,7 +70,7 @@ def _value_lines(cases: list[tuple[_Failure, str, str]]) -> Iterator[str]:
             yield from (f"  {line}" for line in text.split("\n"))
 
 
-def _case_lines(names: list[str], reports: list[Report]) -> Iterator[str]:
+def _case_lines(reports: list[Report]) -> Iterator[str]:
     failures = [_failures(report) for report in reports]
     cases = []
     for place, failure in (failures[0] | failures[1]).items():
@@ -81,7 +82,7 @@ def _case_lines(names: list[str], reports: list[Report]) -> Iterator[str]:
     yield f"They disagree in {count_of(len(cases), 'case')}:"
     for failure, *obtained in cases[:_CASES_SHOWN]:
         yield f"  {failure['place']}: {failure['operation']}"
-        labels = ("inputs", "expected", *names)
+        labels = ("inputs", "expected", "A", "B")
         texts = (failure["inputs"], failure["expected"], *obtained)
         for label, text in zip(labels, texts, strict=True):
             cut = text[:_LONGEST_SHOWN] + "..." * (len(text) > _LONGEST_SHOWN)
@@ -102,7 +103,7 @@ def _lines(names: list[str], reports: list[Report], same: bool) -> Iterator[str]
         yield from _verdict_lines(name, report)
     if a["digest"] and b["digest"]:
         if (a["suite"], a["level"]) == (b["suite"], b["level"]):
-            yield from _case_lines(names, reports)
+            yield from _case_lines(reports)
         else:
             yield "They ran different cases. To compare their bits, run one suite at one level."
 
@@ -126,4 +127,4 @@ def diff_reports(a: Path, b: Path) -> tuple[bool, list[str]]:
         raise BadFileError.about(f"{a} and {b}", "neither run finished, so they hold no digest")
     agree = all(reports[0][key] == reports[1][key] for key in _MUST_AGREE)
     same = agree and bool(reports[0]["digest"])
-    return same, [printable(line) for line in _lines([str(a), str(b)], reports, same)]
+    return same, [printable(line) for line in _lines([f"A ({a})", f"B ({b})"], reports, same)]

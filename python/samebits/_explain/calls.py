@@ -109,7 +109,6 @@ class Call:
         self.where = None if given.get("where", True) is True else given["where"]
         self.ddof = int(given.get("ddof", 0))
         self.is_elementwise = operation in _ELEMENTWISE
-        self.masks_outputs = self.is_elementwise and self.where is not None
         self.family = self._family()
         if operation is prod and self.format is FLOAT64:
             axes = reduced_axes(given.get("axis"), self._inputs[0].ndim)
@@ -190,7 +189,7 @@ class Call:
             index = tuple(index[axis] for axis in kept)
 
         def line(array: NDArray[Any]) -> Vector:
-            return np.broadcast_to(array, x.shape).transpose(kept + axes)[(*index, ...)].ravel()
+            return np.ravel(np.broadcast_to(array, x.shape).transpose(kept + axes)[index])
 
         terms, included = line(x), None if self.where is None else line(self.where)
         if self._operation in _SOFTMAXES and included is not None:
@@ -210,7 +209,7 @@ class Call:
                 return array.ravel()[: index[0] + 1]
             selection: list[Any] = list(index)
             selection[axis] = slice(index[axis] + 1)
-            return array[tuple(selection)]
+            return np.asarray(array[tuple(selection)])
 
         return _row([line(x)], None if self.where is None else line(self.where))
 

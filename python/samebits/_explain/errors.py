@@ -44,8 +44,10 @@ def measure(call: Call, result: Array, subject: str) -> Errors:
     if given.shape != true.shape:
         raise ValueError(f"{subject} has shape {given.shape}, but {call.name} gives {true.shape}")
     values = astype(given, format.name, np.empty(true.shape, format.dtype))
-    counted = np.broadcast_to(call.where if call.masks_outputs else True, true.shape)
-    np.copyto(values, true, where=~counted if call.masks_outputs else False)
+    counted = np.broadcast_to(True, true.shape)
+    if call.is_elementwise and call.where is not None:  # the other outputs may hold anything
+        counted = np.broadcast_to(call.where, true.shape)
+        np.copyto(values, true, where=~counted)
 
     flat, flat_true = values.ravel(), true.ravel()
     differing, was_rounded, zero_sign = 0, False, None

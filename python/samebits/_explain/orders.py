@@ -95,7 +95,7 @@ def _stepped_lane_sums(terms: Terms, lanes: int) -> Vector:
     """A step at a time, for what NumPy's loops cannot do: fuse a product, or flush a sum."""
     sums = np.full(lanes, -0.0, terms.values.dtype)
     for step in zip(*(_in_lanes(lanes, x) for x in terms.factors or [terms.values]), strict=True):
-        sums = terms.arithmetic.keep(fma(*step, sums) if terms.factors else sums + step[0])
+        sums = terms.arithmetic.keep(fma(step[0], step[1], sums) if terms.factors else sums + step[0])
     return sums
 
 

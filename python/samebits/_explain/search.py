@@ -72,7 +72,7 @@ def _lost_terms(replay: Replay, relative_error: float) -> int:
         for piece, sums in running_sums(replay.order.runs(terms.values)):
             lost = (sums[1:] == sums[:-1]) & (piece != 0)
             if count or lost.any():
-                since_first += np.count_nonzero(piece.ravel()[0 if count else lost.argmax() :])
+                since_first += int(np.count_nonzero(piece.ravel()[0 if count else lost.argmax() :]))
                 count += int(np.count_nonzero(lost))
                 dropped += piece[lost].astype(float).sum()
             peak = max(peak, float(np.abs(sums).max()))

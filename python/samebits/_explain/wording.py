@@ -48,7 +48,7 @@ def heading(call: Call, index: Index | None, condition: float) -> Iterator[str]:
     else:
         yield f"The true value of {call.name} is {true[index]!s} in {call.format.name}."
     if call.family in ("softmax", "log_softmax") and call.format is FLOAT64:
-        yield "That is by samebits' fixed method, which can itself be off in the last two bits."
+        yield "That is by samebits' fixed method, which can itself be off by a few ULP."
     if math.isnan(condition):
         yield "It has no condition number."
     elif condition < _ILL_CONDITIONED:
