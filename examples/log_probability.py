@@ -11,15 +11,14 @@ from numpy.typing import NDArray
 
 import samebits as sb
 
-STEPS, RIVALS = 20_000, 7
+STEPS, RIVALS = 10_000, 7
 Floats = NDArray[np.float32]
 
 
 def make_model() -> tuple[Floats, Floats]:
     """For each step: the rivals' logits less the chosen token's, and the chance of stopping."""
     rng = np.random.default_rng(0)
-    gaps = rng.uniform(-21, -17, (STEPS, RIVALS)).astype(np.float32)
-    gaps[0] = rng.uniform(-3, -2, RIVALS)  # only the first token is in some doubt
+    gaps = rng.uniform(-22, -17, (STEPS, RIVALS)).astype(np.float32)
     stops = rng.uniform(1e-9, 2.5e-8, STEPS).astype(np.float32)
     return gaps, stops
 
@@ -29,7 +28,7 @@ def with_chosen_token(gaps: Floats) -> Floats:
 
 
 def usual_terms(gaps: Floats, stops: Floats) -> Floats:
-    """1 + 1e-8 is 1 in float32, and so is 1 − 1e-8. Nearly every term comes out as zero."""
+    """1 + 1e-8 is 1 in float32, and so is 1 − 1e-8. Most terms come out as zero."""
     chosen = -np.log(np.exp(with_chosen_token(gaps)).sum(axis=1))
     return np.concatenate((chosen, np.log(1 - stops)))
 
@@ -65,7 +64,7 @@ def main() -> None:
     print(f"{'the true log-probability':26}{true:.9f}")
     for name, result in results.items():
         steps = sb.ulp_distance(result, np.float32(true))
-        print(f"{name:26}{result:.9f}{steps:10,} ULP off")
+        print(f"{name:26}{result:.9f}{steps:12,} ULP off")
     print()
     print(sb.explain(sb.log1p, -stops, results={"log(1 - p)": np.log(1 - stops)}), end="\n\n")
     print(sb.explain(sb.sum, terms, results={"the running total": running_total(terms)}))

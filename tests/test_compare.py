@@ -1,6 +1,5 @@
 """compare."""
 
-import sys
 from collections import Counter
 
 import numpy as np
@@ -12,8 +11,7 @@ from hypothesis.extra.numpy import array_shapes
 import samebits as sb
 from conformance.formats import BFLOAT16
 from samebits import _compare
-from stand_in import cupy as stand_in
-from support import LAYOUTS
+from support import LAYOUTS, run_python
 
 layouts = st.sampled_from(list(LAYOUTS.values()))
 
@@ -116,10 +114,16 @@ def test_what_cannot_be_compared_is_refused(value):
         sb.compare([1.0], value)
 
 
-def test_tensors_and_gpu_arrays(monkeypatch):
+def test_tensors_and_gpu_arrays(cupy):
     torch = pytest.importorskip("torch")
     tensor = torch.tensor([1.0, 2.0], dtype=torch.bfloat16, requires_grad=True)
     assert sb.compare(tensor, BFLOAT16.array([1, 2]))
-    monkeypatch.setitem(sys.modules, "cupy", stand_in)
-    monkeypatch.setattr("samebits._cuda._gpu", sys.modules["samebits._cuda"].Gpu)
-    assert sb.compare(stand_in.asarray(BFLOAT16.array([1, 2 + 2**-6])), tensor).worst == (1,)
+    assert sb.compare(cupy.asarray(BFLOAT16.array([1, 2 + 2**-6])), tensor).worst == (1,)
+
+
+def test_jax_arrays():
+    pytest.importorskip("jax")
+    code = """if True:
+        import jax.numpy as jnp, numpy as np, samebits as sb
+        print(sb.compare(jnp.ones(2), np.float32([1, 2])).first)"""
+    assert run_python(code, JAX_PLATFORMS="cpu").stdout == "(1,)\n"

@@ -60,10 +60,11 @@ def diff(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
 
     def run(*files):
+        names = []
         for name, file in zip(("one", "two"), files, strict=True):
+            names.append(name if isinstance(file, bytes) else str(file))
             if isinstance(file, bytes):
                 Path(name).write_bytes(file)
-        names = (n if isinstance(f, bytes) else str(f) for n, f in zip(("one", "two"), files))
         status = _cli.main(["diff", *names])
         out, err = capsys.readouterr()
         assert not (out if status == 2 else err)
@@ -206,11 +207,10 @@ def test_no_damage_passes_unnoticed_or_gives_a_traceback(diff, saver):
     good = saved(np.arange(1.0, 4.0), saver)
     for place in range(len(good)):
         assert diff(good[:place], good)[0] == 2
-        for mask in (0x01, 0x80):
-            damaged = good[:place] + bytes([good[place] ^ mask]) + good[place + 1 :]
-            if diff(damaged, good)[0] == 0:  # then the byte was a date, or padding
-                assert len(damaged) - place > 3 * 8 or saver != "npy"
-                assert "3 values" in diff(damaged, good)[1]
+        damaged = good[:place] + bytes([good[place] ^ 1 << place % 8]) + good[place + 1 :]
+        if diff(damaged, good)[0] == 0:  # then the byte must have been a date, or padding
+            loaded = np.load(io.BytesIO(damaged))
+            assert (loaded if saver == "npy" else loaded["x"]).tolist() == [1, 2, 3]
 
 
 def test_what_is_no_file(diff):

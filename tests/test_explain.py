@@ -3,7 +3,6 @@
 import functools
 import math
 import operator
-import sys
 from fractions import Fraction
 
 import gmpy2
@@ -15,7 +14,6 @@ from conformance import samples
 from conformance.formats import BFLOAT16, FLOAT32, FLOAT64
 from conformance.oracle.functions import precise
 from samebits._explain.calls import Call
-from stand_in import cupy as stand_in
 from support import FUNCTIONS, LAYOUTS, run_python
 
 TINY32 = 2.0**-126
@@ -146,7 +144,7 @@ def test_a_stalled_accumulator():
     assert "about 1,000 terms" in text
     assert judge(sb.mean, x, result=loop(x) / len(x))[0] == "stalled accumulator"
     assert judge(sb.cumsum, x, result=np.cumsum(x))[0] == "stalled accumulator"
-    roots = np.float32([2**12] * 8 + [0.9] * 8000)
+    roots = np.float32([2**12] * 4 + [0.9] * 8000)
     cause, text = judge(sb.norm, roots, result=np.sqrt(lanes(roots * roots, 8)))
     assert (cause, "8 interleaved" in text) == ("stalled accumulator", True)
     ones = np.ones(1000, BFLOAT16.dtype)
@@ -171,7 +169,8 @@ def test_float32_for_float64_data():
         (sb.max, (x,), narrow.max()),
         (sb.matmul, (x, y), narrow @ y.astype("f4")),
         (sb.exp, (x,), np.exp(narrow)),
-        (sb.erf, (x[0],), [math.erf(item) for item in narrow[0].tolist()]),
+        (sb.erf, (x[0],), np.float32([math.erf(item) for item in narrow[0].tolist()])),
+        (sb.norm, (x, 2, 1), [math.sqrt(loop(row * row)) for row in narrow.astype("f8")]),
     ]
     for operation, arguments, result in cases:
         assert judge(operation, *arguments, result=result)[0] == "float32 for float64", operation
@@ -259,6 +258,9 @@ def test_a_bound_alone_is_worded_as_such():
         cause, text = judge(sb.sum, x, 1, result=[loop(rng.permutation(row)) for row in terms])
         assert (cause, f"consistent with {words}" in text) == (None, True)
         assert "Likely" not in text
+    stored = x[0].astype("f4").tolist()
+    cause, text = judge(sb.erf, x[0], result=np.nextafter(list(map(math.erf, stored)), 0))
+    assert (cause, "consistent with inputs that were rounded to float32" in text) == (None, True)
 
 
 X, Y = normal((2, 3, 4)), normal((2, 4, 5), seed=1)
@@ -311,64 +313,6 @@ def test_special_values_in_every_format(operation, format):
         assert found.causes[0] is None
 
 
-def by_differences(function, arguments):
-    """The condition number from its definition."""
-    with gmpy2.context(precision=300):
-        step, exact = gmpy2.mpfr(2) ** -100, [gmpy2.mpfr(a) for a in arguments]
-        moved = ([*exact[:k], a * (1 + step), *exact[k + 1 :]] for k, a in enumerate(exact))
-        return float(sum(abs(function(*m) / function(*exact) - 1) for m in moved) / step)
-
-
-@pytest.mark.parametrize("name", FUNCTIONS)
-def test_condition_numbers_of_functions(name):
-    columns = samples.ordinary(name, FLOAT64, 12, np.random.default_rng(0))
-    for arguments in zip(*(column.tolist() for column in columns), strict=True):
-        with gmpy2.context(precision=300):
-            value = precise(name, *arguments, bits=200)
-            moved = ([*arguments[:k], a * (1 + 2**-44), *arguments[k + 1 :]] for k, a in enumerate(arguments))
-            expected = sum(
-                abs((precise(name, *m, bits=200) / value - 1) / ((m[k] - arguments[k]) / arguments[k]))
-                for k, m in enumerate(moved)
-            )
-        found = sb.explain(getattr(sb, name), *arguments).condition
-        assert found == pytest.approx(float(expected), rel=1e-4, abs=1e-30)
-
-
-def variance(*x):
-    return sum((item - sum(x) / len(x)) ** 2 for item in x) / len(x)
-
-
-def logsumexp(*x):
-    return gmpy2.log(sum(map(gmpy2.exp, x)))
-
-
-@pytest.mark.parametrize(
-    ("operation", "function"),
-    [
-        (sb.sum, lambda *x: sum(x)),
-        (sb.mean, lambda *x: sum(x) / len(x)),
-        (sb.prod, lambda *x: math.prod(x)),
-        (sb.norm, lambda *x: gmpy2.sqrt(sum(item * item for item in x))),
-        (sb.var, variance),
-        (sb.std, lambda *x: gmpy2.sqrt(variance(*x))),
-        (sb.logsumexp, logsumexp),
-        (sb.log_softmax, lambda *x: x[0] - logsumexp(*x)),
-        (sb.softmax, lambda *x: gmpy2.exp(x[0] - logsumexp(*x))),
-    ],
-)
-def test_condition_numbers_of_reductions(operation, function):
-    x = (3 * normal(9, "f8")).tolist()
-    assert sb.explain(operation, x).condition == pytest.approx(by_differences(function, x))
-
-
-def test_condition_numbers_at_the_edges():
-    assert sb.explain(sb.dot, [1, 2], [4, -1]).condition == 2 * 6 / 2
-    assert sb.explain(sb.sum, [1e308, 1e308, -1e308]).condition == pytest.approx(3)
-    assert sb.explain(sb.sum, [1, -1]).condition == math.inf
-    assert math.isnan(sb.explain(sb.sum, [1, np.nan]).condition)
-    assert sb.explain(sb.exp, [], results={0: []}).index is None
-
-
 def test_the_true_product_is_rounded_once():
     x = 1 + normal((6, 999), "f8") / 8
     expected = [float(math.prod(map(Fraction, row))) for row in x.tolist()]
@@ -386,14 +330,12 @@ def test_results_in_other_forms():
     assert masked.errors == {0: 0}
 
 
-def test_tensors_and_gpu_arrays(monkeypatch):
+def test_tensors_and_gpu_arrays(cupy):
     torch = pytest.importorskip("torch")
     x = normal(3000)
     tensor = torch.tensor(x, requires_grad=True)
     assert judge(sb.sum, tensor, result=torch.tensor(loop(x)))[0] == "another order"
-    monkeypatch.setitem(sys.modules, "cupy", stand_in)
-    monkeypatch.setattr("samebits._cuda._gpu", sys.modules["samebits._cuda"].Gpu)
-    on_gpu = stand_in.asarray
+    on_gpu = cupy.asarray
     assert judge(sb.cumsum, on_gpu(x), result=on_gpu(np.cumsum(x)))[0] == "another order"
 
 

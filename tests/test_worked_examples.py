@@ -31,10 +31,11 @@ def test_the_log_probability(capsys):
     module["main"]()
     text = capsys.readouterr().out
     usual, careful, exact = (int(n.replace(",", "")) for n in re.findall(r"(\S+) ULP off", text))
-    assert min(usual, careful) > 10_000
+    assert usual > 1_000_000
+    assert usual > careful > exact
     assert exact <= 1
     assert "a formula that loses digits" in text
-    assert "a stalled float32 accumulator" in text
+    assert "from first to last" in text
 
     gaps, stops = module["make_model"]()
     terms = [-math.log1p(math.fsum(map(math.exp, row))) for row in gaps.tolist()]

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from . import _torch
+from . import _foreign, _torch
 from ._elementwise import run
 from ._formats import Format, format_of
 from ._operands import Array, Operands, as_array, broadcast_shape
@@ -21,7 +21,11 @@ def is_nan(bits: Any, format: Format) -> Any:
 
 def host_array(value: Array, argument: str) -> np.ndarray[Any, Any]:
     """The values, from any device. Only what is not on the host is copied."""
-    array, device = as_array(value.detach().cpu() if _torch.is_tensor(value) else value, argument)
+    if _torch.is_tensor(value):
+        value = value.detach().cpu()
+    elif _foreign.is_instance(value, "jax", "Array"):
+        value = np.asarray(value)
+    array, device = as_array(value, argument)
     if device is None:
         return np.asarray(array)
     with device.current():

@@ -30,7 +30,11 @@ def _is_number(dtype: DType) -> bool:
 
 
 def dtype_name(dtype: DType) -> str:
-    """The same in either byte order."""
+    """The same in either byte order, and with any padding."""
+    if dtype.names:
+        return f"{{{', '.join(f'{name!r}: {dtype_name(dtype[name])}' for name in dtype.names)}}}"
+    if dtype.subdtype:
+        return f"{dtype_name(dtype.base)}{list(dtype.shape)}"
     return dtype.name if _is_number(dtype) else str(dtype.newbyteorder("<"))
 
 

@@ -6,6 +6,7 @@ import math
 import mmap
 import shutil
 import struct
+import sys
 import tempfile
 import tokenize
 import warnings
@@ -26,7 +27,7 @@ from .._plan import Shape
 from .errors import BadFileError, blamed_on
 
 _PIECE_BYTES = 1 << 20
-_MOST_HEADER_BYTES = 10_000  # NumPy's own limit
+_MOST_HEADER_BYTES, _MOST_AXES = 10_000, 64  # NumPy's own limits
 _HEADER_LENGTHS = {(1, 0): "<H", (2, 0): "<I", (3, 0): "<I"}
 _ZIP_ENTRY = struct.Struct("<26xHH")  # it ends with the lengths of the name and the extra field
 _ZIP_ENCRYPTED = 1
@@ -68,7 +69,7 @@ def _parse_header(text: bytes, utf8: bool, name: str) -> _Header:
 
 def _read_header(file: IO[bytes], size: int, name: str) -> _Header:
     """Checks it against the size of the file, before anything is allocated."""
-    if file.read(len(npy.MAGIC_PREFIX)) != npy.MAGIC_PREFIX:
+    if _read_exactly(file, len(npy.MAGIC_PREFIX), name) != npy.MAGIC_PREFIX:
         raise BadFileError.about(name, "it is not a .npy array")
     major, minor = _read_exactly(file, 2, name)
     if not (layout := _HEADER_LENGTHS.get((major, minor))):
@@ -90,12 +91,9 @@ def _read_header(file: IO[bytes], size: int, name: str) -> _Header:
         raise BadFileError.about(name, str(error)) from None
     if not header.dtype.itemsize:
         raise BadFileError.about(name, f"its items, of dtype {header.dtype}, have no bytes")
-    try:
-        np.broadcast_to(np.empty((), np.uint8), header.shape)
-    except ValueError:
-        raise BadFileError.about(
-            name, f"its header claims the impossible shape {header.shape}"
-        ) from None
+    extent = math.prod(filter(None, header.shape)) * header.dtype.itemsize
+    if extent > sys.maxsize or len(header.shape) > _MOST_AXES:
+        raise BadFileError.about(name, f"its header claims the impossible shape {header.shape}")
     claimed, present = math.prod(header.shape) * header.dtype.itemsize, size - file.tell()
     if claimed != present:
         fault = "it is truncated" if claimed > present else "it has more than one array's bytes"

@@ -48,6 +48,9 @@ class Row(NamedTuple):
     included: Vector | None = None  # where they stood among terms that are left out
     place: int = 0  # of the output's own term, in a softmax
 
+    def altered(self, change: Callable[..., Vector], *arguments: Any) -> "Row":
+        return self._replace(inputs=tuple(change(x, *arguments) for x in self.inputs))
+
 
 def _on_host(value: Any, argument: str) -> Any:
     if isinstance(value, tuple):

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._elementwise import astype
 from .._statistics import prod
 from .calls import Call, Row, Vector
 from .orders import Order
@@ -17,7 +18,8 @@ class Bench:
 
     def __init__(self, row: Row, arithmetic: Arithmetic, ddof: int) -> None:
         self.row, self.arithmetic, self.ddof = row, arithmetic, ddof
-        self.inputs = [arithmetic.take(x) for x in row.inputs]
+        stored = row.altered(astype, arithmetic.storage.name) if arithmetic.storage else row
+        self.inputs = [arithmetic.take(x) for x in stored.inputs]
         self.count = len(self.inputs[0])
         self._terms: dict[str, tuple[Hashable, Terms]] = {}
 

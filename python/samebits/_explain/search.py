@@ -120,16 +120,17 @@ class Search:
             value, replay = run(index)
             true = np.float64(self._call.true_value[index])
             lost = 0 if replay.overflowed else _lost_terms(replay, abs(float(value) / true - 1))
+            narrowest = arithmetic.storage or arithmetic.format
             causes = {
                 FLUSHED: arithmetic.flushes,
-                NARROWED: arithmetic.format is FLOAT32 and self._call.input_format is FLOAT64,
+                NARROWED: narrowest is FLOAT32 and self._call.input_format is FLOAT64,
                 OVERFLOW: replay.overflowed,
                 UNDERFLOW: replay.underflowed,
                 STALLED: lost,
                 formula.cause or ORDER: True,
             }
             steps = [formula.words, order and f"adding {order.words}", layout and "in memory order"]
-            how = ", ".join([f"in {arithmetic.format.name}", *(step for step in steps if step)])
+            how = ", ".join([arithmetic.words, *(step for step in steps if step)])
             cause = next(cause for cause, applies in causes.items() if applies)
             return Match(cause, how, arithmetic.format.name, lost)
 
@@ -149,7 +150,7 @@ class Search:
                 yield self._candidate(formula, order, arithmetic, layout)
         if (
             self._call.numpy_may_nest
-            and not arithmetic.flushes
+            and arithmetic == Arithmetic(arithmetic.format)
             and arithmetic.format.bits >= FLOAT32.bits
         ):
             yield self._numpy(arithmetic)
@@ -158,7 +159,7 @@ class Search:
         """The whole call. What happens on the way is judged from NumPy's order for one row."""
         call = self._call
         one_row = self._candidate(formulas(call)[0], AS_NUMPY, arithmetic, layout=False)
-        how = f"in {arithmetic.format.name}, with this machine's numpy.{call.name}"
+        how = f"{arithmetic.words}, with this machine's numpy.{call.name}"
         values = call.with_numpy(arithmetic.format)
         return _Candidate(values.__getitem__, lambda index: one_row.match(index)._replace(how=how))
 
@@ -175,7 +176,7 @@ class Search:
             if not len(row.inputs[0]):
                 return call.true_value[index]
             if inputs:
-                row = row._replace(inputs=tuple(map(alter, row.inputs)))
+                row = row.altered(alter)
             if result and cause == NARROWED:
                 return call.exactly(row, FLOAT32)
             exact = call.exactly(row, call.format)
@@ -222,6 +223,7 @@ class Search:
         if call.input_format is FLOAT64:
             yield from self._altered(NARROWED, FLOAT32.name)
             yield from self._stepwise(Arithmetic(FLOAT32))
+            yield from self._stepwise(Arithmetic(FLOAT64, storage=FLOAT32))
         elif call.input_format is not own:  # a wide result from narrow steps
             yield from self._stepwise(Arithmetic(widest((call.input_format, FLOAT32))))
         yield from flushing()

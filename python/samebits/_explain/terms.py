@@ -32,10 +32,16 @@ def thread_flushes() -> bool:
 class Arithmetic(NamedTuple):
     format: Format
     flushes: bool = False
+    storage: Format | None = None  # of the inputs, if they pass through a narrower format
 
     @property
     def least_normal(self) -> float:
         return 2.0 ** (self.format.lowest_exponent + self.format.fraction_bits)
+
+    @property
+    def words(self) -> str:
+        inputs = f", from inputs rounded to {self.storage.name}" if self.storage else ""
+        return f"in {self.format.name}{', with flushing' * self.flushes}{inputs}"
 
     def keep(self, x: Any) -> Any:
         """What is left of the result of a step."""

@@ -72,7 +72,7 @@ def error_line(name: object, call: Call, errors: Errors) -> str:
     else:
         size = f"off by {errors.ulps:,} ULP"
         size += (
-            f", a relative error of {abs((float(given) - float(true)) / float(true)):.2g}"
+            f", a relative error of {abs((float(given) - float(true)) / float(true)):.3g}"
             if true
             else ""
         )
@@ -94,6 +94,12 @@ def cause_text(match: Match, witnesses: int, outputs: int) -> str:
     else:
         what = "the worst value" if witnesses == 1 else f"all {witnesses} values tried"
     return f"Likely cause: {cause}. A replay {match.how}, gives {what}."
+
+
+def _fits_narrow_inputs(call: Call, witness: Witness, row: Row) -> bool:
+    row = row.altered(astype, FLOAT32.name)
+    error = abs(float(witness.given) - float(call.exactly(row, call.format)))
+    return error <= ordinary_error(call, row, call.format) < math.inf
 
 
 def doubt_text(call: Call, tried: list[tuple[Witness, Row]], near: Match | None) -> str:
@@ -120,6 +126,8 @@ def doubt_text(call: Call, tried: list[tuple[Witness, Row]], near: Match | None)
         )
     elif call.format is FLOAT64 and fits_float32 and is_ordinary_for(FLOAT32):
         usual = "float32 arithmetic, whose digits are all that it has"
+    elif call.input_format is FLOAT64 and all(_fits_narrow_inputs(call, *one) for one in tried):
+        usual = "inputs that were rounded to float32"
     else:
         return (
             f"{start} The error is more than rounding usually explains. It may help to check, "
