@@ -48,9 +48,9 @@ def running_total(terms: Floats) -> np.float32:
 
 def true_log_probability(gaps: Floats, stops: Floats) -> float:
     """In 28 decimal digits, with neither NumPy's arithmetic nor ours."""
-    chosen = (1 / (1 + sum(Decimal(gap).exp() for gap in row)) for row in gaps.tolist())
+    chosen = (1 / sum((Decimal(gap).exp() for gap in row), Decimal(1)) for row in gaps.tolist())
     going_on = (1 - Decimal(stop) for stop in stops.tolist())
-    return float(Decimal(math.prod(chosen) * math.prod(going_on)).ln())
+    return float(math.prod([*chosen, *going_on], start=Decimal(1)).ln())
 
 
 def main() -> None:

@@ -67,5 +67,3 @@ def test_condition_numbers_at_the_edges():
     assert sb.explain(sb.sum, [1, -1]).condition == math.inf
     assert math.isnan(sb.explain(sb.sum, [1, np.nan]).condition)
     assert sb.explain(sb.exp, [], results={0: []}).index is None
-
-

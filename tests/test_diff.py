@@ -74,7 +74,9 @@ def diff(tmp_path, monkeypatch, capsys):
 
 
 @pytest.mark.parametrize("savers", ["npy npy", "stored compressed", "compressed compressed"])
-@pytest.mark.parametrize("layouts", ["c swapped", "fortran fortran", "fortran c", "swapped fortran"])
+@pytest.mark.parametrize(
+    "layouts", ["c swapped", "fortran fortran", "fortran c", "swapped fortran"]
+)
 def test_any_mix_of_layouts(diff, savers, layouts):
     a = np.arange(1, 150_001, dtype="f4").reshape(50, 3, 1000)
     b = a.copy()

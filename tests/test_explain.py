@@ -5,16 +5,13 @@ import math
 import operator
 from fractions import Fraction
 
-import gmpy2
 import numpy as np
 import pytest
 
 import samebits as sb
-from conformance import samples
-from conformance.formats import BFLOAT16, FLOAT32, FLOAT64
-from conformance.oracle.functions import precise
+from conformance.formats import BFLOAT16, FLOAT32
 from samebits._explain.calls import Call
-from support import FUNCTIONS, LAYOUTS, run_python
+from support import LAYOUTS, run_python
 
 TINY32 = 2.0**-126
 
@@ -147,6 +144,9 @@ def test_a_stalled_accumulator():
     roots = np.float32([2**12] * 4 + [0.9] * 8000)
     cause, text = judge(sb.norm, roots, result=np.sqrt(lanes(roots * roots, 8)))
     assert (cause, "8 interleaved" in text) == ("stalled accumulator", True)
+    tenths = np.full(500_000, 0.1, "f4")
+    cause, text = judge(sb.sum, tenths, result=loop(tenths))
+    assert (cause, "nearly stalled" in text) == ("stalled accumulator", True)
     ones = np.ones(1000, BFLOAT16.dtype)
     assert "stalled bfloat16" in judge(sb.sum, ones, result=loop(ones))[1]
 

@@ -21,8 +21,9 @@ _RARE_BLOCKS = (128, 4096, 512, 64, 32, 16, 8, 2048, 8192, 65536, 100, 1000, 10_
 _THREADS = (2, 4, 8, 16, 3, 6, 12, 24, 32, 64)
 _NUMPY_BUFFER = 8192
 
-# What keeps a search to seconds.
-_MOST_TERMS_FOR_RARE_ORDERS = 1 << 22
+# What keeps a search to seconds. Budgets are in terms.
+_BUDGET_FOR_USUAL_ORDERS, _BUDGET_FOR_RARE_ORDERS, _BUDGET_FOR_SORTING = 1 << 27, 1 << 22, 1 << 20
+_UNLIKELY_WEIGHT = 32
 _MOST_SINGLE_STEPS = 1 << 12
 
 
@@ -95,7 +96,9 @@ def _stepped_lane_sums(terms: Terms, lanes: int) -> Vector:
     """A step at a time, for what NumPy's loops cannot do: fuse a product, or flush a sum."""
     sums = np.full(lanes, -0.0, terms.values.dtype)
     for step in zip(*(_in_lanes(lanes, x) for x in terms.factors or [terms.values]), strict=True):
-        sums = terms.arithmetic.keep(fma(step[0], step[1], sums) if terms.factors else sums + step[0])
+        sums = terms.arithmetic.keep(
+            fma(step[0], step[1], sums) if terms.factors else sums + step[0]
+        )
     return sums
 
 
@@ -173,13 +176,19 @@ def _by_size(x: Vector) -> Vector:
 AS_NUMPY = Order("pairwise, as NumPy does", lambda t: _as_numpy(t.values))
 
 
-def usual_orders(count: int, products: bool) -> Iterator[Order]:
-    yield _rearranged("from first to last", lambda x: x)
+FORWARD = _rearranged("from first to last", lambda x: x)
+
+
+def _first_orders(products: bool) -> Iterator[Order]:
+    yield FORWARD
     yield AS_NUMPY
     if products:
         blas = "as the BLAS of this machine's NumPy does"
         yield Order(blas, lambda t: np.dot(*t.factors or ()), is_hidden=True)
         yield Order('as method="fixed" does', lambda t: dot(*t.factors or (), method="fixed"))
+
+
+def usual_orders(count: int) -> Iterator[Order]:
     yield Order('pairwise, in the tree of method="fixed"', lambda t: _by_neighbours(t.values))
     yield Order("pairwise, by folding halves", lambda t: _by_folding(t.values))
     yield _rearranged("from last to first", lambda x: x[::-1])
@@ -204,15 +213,21 @@ def _rare_orders(count: int) -> Iterator[Order]:
             if threads < count:
                 words = f"in {threads} equal shares, each {within}"
                 yield Order(words, functools.partial(_shares_total, threads, inner))
+
+
+def _sorted_orders() -> Iterator[Order]:
     yield _rearranged("from least to greatest", np.sort)
     yield _rearranged("from greatest to least", lambda x: np.sort(x)[::-1])
     yield _rearranged("from smallest to largest in size", _by_size)
     yield _rearranged("from largest to smallest in size", lambda x: _by_size(x)[::-1])
 
 
-def orders(count: int, products: bool, flushes: bool) -> Iterator[Order]:
-    """For at most `count` terms, the most usual first."""
-    yield from usual_orders(count, products)
+def orders(count: int, products: bool, flushes: bool, is_likely: bool) -> Iterator[Order]:
+    """For at most `count` terms, the most usual first. An unlikely replay gets fewer."""
+    cost = count if is_likely else count * _UNLIKELY_WEIGHT
+    yield from _first_orders(products)
+    if is_likely or cost <= _BUDGET_FOR_USUAL_ORDERS:
+        yield from usual_orders(count)
     if products or flushes:
         how = ", with fused multiply-adds" * products
         if count <= _MOST_SINGLE_STEPS:
@@ -221,5 +236,7 @@ def orders(count: int, products: bool, flushes: bool) -> Iterator[Order]:
         for lanes in _USUAL_LANES + _RARE_LANES:
             if count <= lanes * _MOST_SINGLE_STEPS:
                 yield from _lane_orders(lanes, count, True, how)
-    if count <= _MOST_TERMS_FOR_RARE_ORDERS:
+    if cost <= _BUDGET_FOR_RARE_ORDERS:
         yield from _rare_orders(count)
+    if cost <= _BUDGET_FOR_SORTING:
+        yield from _sorted_orders()

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._bits import ulp_distance
 from .._compare import Index
 from .._elementwise import astype
 from .._formats import FLOAT32, FLOAT64, widest
-from .calls import Call, Row
+from .calls import Call, Row, Vector
 from .formulas import Bench, Formula, Replay, formulas
-from .orders import AS_NUMPY, Order, orders, running_sums, usual_orders
-from .terms import Arithmetic, flushed, subnormals, thread_flushes
+from .orders import AS_NUMPY, FORWARD, Order, orders, running_sums, usual_orders
+from .terms import Arithmetic, Terms, flushed, subnormals, thread_flushes
 
 STALLED = "stalled accumulator"
 ORDER = "another order"
@@ -55,34 +56,42 @@ class _Candidate(NamedTuple):
     stand_ins: Callable[[], Iterator["_Candidate"]] | None = None
 
 
-def _lost_terms(replay: Replay, relative_error: float) -> int:
-    """How many terms a stalled running sum dropped; 0 if none stalled."""
-    if not (replay.order and replay.order.runs):
-        return 0
-    for terms, total in replay.sums:
-        error = terms.values.sum(dtype=float) - float(total)
-        least = max(
-            _STALL_ROUNDINGS * 2.0**-terms.arithmetic.format.precision,
-            relative_error / _STALL_FACTOR,
-        )
-        if not abs(error) >= least * abs(float(total)):
-            continue
-        count = since_first = 0
-        dropped = peak = 0.0
-        for piece, sums in running_sums(replay.order.runs(terms.values)):
-            lost = (sums[1:] == sums[:-1]) & (piece != 0)
-            if count or lost.any():
-                since_first += int(np.count_nonzero(piece.ravel()[0 if count else lost.argmax() :]))
-                count += int(np.count_nonzero(lost))
-                dropped += piece[lost].astype(float).sum()
-            peak = max(peak, float(np.abs(sums).max()))
-        ratio = error / dropped if dropped else 0
-        # A large sum that later cancels has lost terms too, but the order is to blame for that.
-        stays_large = 2 * abs(float(total)) >= peak
-        often = count > 1 and count >= _STALL_SHARE * since_first
-        if often and stays_large and 1 / _STALL_FACTOR <= ratio <= _STALL_FACTOR:
-            return count
-    return 0
+def fits_float32(witnesses: list[Witness]) -> bool:
+    given = np.array([witness.given for witness in witnesses])
+    return not ulp_distance(astype(given, FLOAT32.name), given).any()
+
+
+def _stall(terms: Terms, runs: Vector, total: float, relative_error: float) -> int | None:
+    """How many terms the running sums dropped; 0 if they only mangled them; None if they did
+    neither enough to account for the result's error."""
+    unit = 2.0**-terms.arithmetic.format.precision
+    error = terms.values.sum(dtype=float) - total
+    if not abs(error) >= max(_STALL_ROUNDINGS * unit, relative_error / _STALL_FACTOR) * abs(total):
+        return None
+    count = since_first = 0
+    dropped = peak = size = 0.0
+    for piece, sums in running_sums(runs):
+        lost = (sums[1:] == sums[:-1]) & (piece != 0)
+        if count or lost.any():
+            since_first += int(np.count_nonzero(piece.ravel()[0 if count else lost.argmax() :]))
+            count += int(np.count_nonzero(lost))
+            dropped += piece[lost].astype(float).sum()
+        peak = max(peak, float(np.abs(sums).max(initial=0)))
+        size += np.abs(piece).sum(dtype=float)
+    if peak > 2 * abs(total):  # a large sum that later cancels: the order is to blame for that
+        return None
+    often = count > 1 and count >= _STALL_SHARE * since_first
+    if often and dropped and 1 / _STALL_FACTOR <= error / dropped <= _STALL_FACTOR:
+        return count
+    half_the_digits_lost = abs(error) >= np.sqrt(unit) * size
+    return 0 if half_the_digits_lost else None
+
+
+def _lost_terms(replay: Replay, relative_error: float) -> int | None:
+    if replay.overflowed or not (replay.order and (runs := replay.order.runs)):
+        return None
+    stalls = (_stall(t, runs(t.values), float(total), relative_error) for t, total in replay.sums)
+    return next((count for count in stalls if count is not None), None)
 
 
 class Search:
@@ -119,23 +128,23 @@ class Search:
         def match(index: Index) -> Match:
             value, replay = run(index)
             true = np.float64(self._call.true_value[index])
-            lost = 0 if replay.overflowed else _lost_terms(replay, abs(float(value) / true - 1))
+            lost = _lost_terms(replay, abs(float(value) / true - 1))
             narrowest = arithmetic.storage or arithmetic.format
             causes = {
                 FLUSHED: arithmetic.flushes,
                 NARROWED: narrowest is FLOAT32 and self._call.input_format is FLOAT64,
                 OVERFLOW: replay.overflowed,
                 UNDERFLOW: replay.underflowed,
-                STALLED: lost,
+                STALLED: lost is not None,
                 formula.cause or ORDER: True,
             }
             steps = [formula.words, order and f"adding {order.words}", layout and "in memory order"]
             how = ", ".join([arithmetic.words, *(step for step in steps if step)])
             cause = next(cause for cause, applies in causes.items() if applies)
-            return Match(cause, how, arithmetic.format.name, lost)
+            return Match(cause, how, arithmetic.format.name, lost or 0)
 
         def stand_ins() -> Iterator[_Candidate]:
-            for other in usual_orders(self._count, products=False):
+            for other in (FORWARD, *usual_orders(self._count)):
                 if other.runs:
                     yield self._candidate(formula, other, arithmetic, layout)
 
@@ -144,8 +153,9 @@ class Search:
 
     def _stepwise(self, arithmetic: Arithmetic) -> Iterator[_Candidate]:
         layouts = (False, True) if self._call.has_another_layout else (False,)
-        for layout, formula in itertools.product(layouts, formulas(self._call)):
-            known = orders(self._count, formula.products, arithmetic.flushes)
+        for layout, (rank, formula) in itertools.product(layouts, enumerate(formulas(self._call))):
+            is_likely = not (rank or arithmetic.storage)
+            known = orders(self._count, formula.products, arithmetic.flushes, is_likely)
             for order in known if formula.adds else [None]:
                 yield self._candidate(formula, order, arithmetic, layout)
         if (
@@ -222,7 +232,8 @@ class Search:
             yield from self._stepwise(Arithmetic(own))
         if call.input_format is FLOAT64:
             yield from self._altered(NARROWED, FLOAT32.name)
-            yield from self._stepwise(Arithmetic(FLOAT32))
+            if fits_float32(witnesses):
+                yield from self._stepwise(Arithmetic(FLOAT32))
             yield from self._stepwise(Arithmetic(FLOAT64, storage=FLOAT32))
         elif call.input_format is not own:  # a wide result from narrow steps
             yield from self._stepwise(Arithmetic(widest((call.input_format, FLOAT32))))

@@ -13,7 +13,17 @@ from .._formats import FLOAT32, FLOAT64, Format
 from .calls import Call, Row
 from .conditioning import ordinary_error
 from .errors import Errors
-from .search import FLUSHED, NARROWED, ORDER, OVERFLOW, STALLED, UNDERFLOW, Match, Witness
+from .search import (
+    FLUSHED,
+    NARROWED,
+    ORDER,
+    OVERFLOW,
+    STALLED,
+    UNDERFLOW,
+    Match,
+    Witness,
+    fits_float32,
+)
 
 _WIDTH = 88
 _ILL_CONDITIONED = 100
@@ -29,6 +39,10 @@ _CAUSES = {
     "rounded steps": "a formula that loses digits between its steps",
     "approximate function": "a library function that is close, but not correctly rounded",
 }
+_NEARLY_STALLED = (
+    "a nearly stalled {format} accumulator. In this order, a running sum grew so large that it "
+    "took in only the first few bits of each term"
+)
 
 
 def paragraph(text: str) -> str:
@@ -84,9 +98,10 @@ def error_line(name: object, call: Call, errors: Errors) -> str:
 
 
 def cause_text(match: Match, witnesses: int, outputs: int) -> str:
-    cause = _CAUSES[match.cause].format(
-        format=match.format, lost=count_of(match.lost_terms, "term")
+    words = (
+        _NEARLY_STALLED if match.cause == STALLED and not match.lost_terms else _CAUSES[match.cause]
     )
+    cause = words.format(format=match.format, lost=count_of(match.lost_terms, "term"))
     if outputs == 1:
         what = "this very value"
     elif not match.whole:
@@ -118,13 +133,12 @@ def doubt_text(call: Call, tried: list[tuple[Witness, Row]], near: Match | None)
             for w, row in tried
         )
 
-    given = np.array([witness.given for witness, _ in tried])
-    fits_float32 = np.array_equal(astype(given, FLOAT32.name), given, equal_nan=True)
+    is_narrow = call.format is FLOAT64 and fits_float32([witness for witness, _ in tried])
     if is_ordinary_for(call.format):
         usual = (
             "a library's usual rounding" if call.is_elementwise else "another order of operations"
         )
-    elif call.format is FLOAT64 and fits_float32 and is_ordinary_for(FLOAT32):
+    elif is_narrow and is_ordinary_for(FLOAT32):
         usual = "float32 arithmetic, whose digits are all that it has"
     elif call.input_format is FLOAT64 and all(_fits_narrow_inputs(call, *one) for one in tried):
         usual = "inputs that were rounded to float32"
