@@ -8,11 +8,12 @@ from rich.table import Table
 
 import samebits as sb
 
-from . import accumulator, cumsum, functions, matmul, reductions, softmax, statistics
+from . import accumulator, cumsum, functions, matmul, reductions, scalar, softmax, statistics
 
 TABLES = {
     "functions": functions.ordinary_rows,
     "special": functions.special_rows,
+    "scalar": scalar.rows,
     "reductions": reductions.rows,
     "statistics": statistics.rows,
     "cumsum": cumsum.rows,

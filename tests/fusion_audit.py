@@ -7,7 +7,8 @@ on what one compiler chooses to fuse. Only a shield, which is an `asm`, or arith
 import re
 
 _DEFINITION = re.compile(
-    r"^\s+(%[\w.]+) = (?:tail )?(?:call .*?@llvm\.(\w+)|(\w+))(.*?)(?:!dbg (!\d+).*)?$", re.MULTILINE
+    r"^\s+(%[\w.]+) = (?:tail )?(?:call .*?@llvm\.(\w+)|(\w+))(.*?)(?:!dbg (!\d+).*)?$",
+    re.MULTILINE,
 )
 _TRANSPARENT = {
     *("phi", "select", "freeze", "insertvalue", "extractvalue", "fpext", "fptrunc"),
