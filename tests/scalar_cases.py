@@ -2,18 +2,23 @@
 
 import functools
 import os
+import shutil
 import subprocess
+import sys
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pytest
 
 import probe
+import samebits as sb
 from conformance import samples
 from conformance.formats import FLOAT32, FLOAT64, Format
 from conformance.oracle import functions
-from support import hard_case_sets
+from support import hard_case_sets, require_tools
 
+CMAKE = shutil.which("cmake", path=Path(sys.executable).parent) or "cmake"
 SUFFIXES = {FLOAT64: "f64", FLOAT32: "f32"}
 MIXED_COUNT = 3000
 HARD_COUNT = 4000
@@ -69,3 +74,20 @@ def hard(name):
         Cases.of(name, format, [a[:: len(a) // HARD_COUNT + 1] for a in arguments])
         for format, arguments in hard_case_sets(name)
     ]
+
+
+def output_of(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def build_example(name, folder, *definitions):
+    """Outside the checkout, against the installed package. Returns where its programs are."""
+    require_tools("make")
+    source, build = shutil.copytree(probe.ROOT / "examples" / name, folder / name), folder / "build"
+    output_of(
+        CMAKE, "-S", source, "-B", build, f"-Dsamebits_DIR={sb.get_cmake_dir()}", *definitions
+    )
+    output_of(CMAKE, "--build", build)
+    return build

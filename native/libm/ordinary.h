@@ -86,7 +86,7 @@ SB_INLINE bool is_ordinary_power(argument x, argument y)
     return exponent_of(y) + log_bits < exp_exponent(x) && (!has_minus_sign(x) || is_multiple(y, 0));
 }
 
-/* Each limit is the last power of two before the result overflows or underflows. */
+/* A limit of its own is the last power of two before a function overflows or underflows. */
 SB_INLINE bool is_ordinary(int function, argument x, argument y, argument z)
 {
     switch (function) {
@@ -111,6 +111,7 @@ SB_INLINE bool is_ordinary(int function, argument x, argument y, argument z)
     case SB_FUNCTION_acos:
     case SB_FUNCTION_atanh: return is_below(x, 0);
     case SB_FUNCTION_tanpi: return is_tame(x) && !is_multiple(x, -1);
+    case SB_FUNCTION_hypot: return is_tame(x) && is_tame(y) && size_of(x).bits + size_of(y).bits;
     case SB_FUNCTION_pow: return is_ordinary_power(x, y);
     default: return is_tame(x) && is_tame(y) && is_tame(z);
     }

@@ -16,11 +16,13 @@
 #include "../samebits.h"
 #endif
 
-/* No macro shows Clang's -funsafe-math-optimizations, so it is undone instead of refused. */
+/* No macro shows Clang's -funsafe-math-optimizations, but it makes this pragma an error. */
 #ifdef __clang__
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wignored-pragmas"
-#pragma float_control(precise, on, push)
+#pragma float_control(except, on, push) /* samebits: remove -funsafe-math-optimizations */
+#pragma float_control(pop)
+#pragma clang diagnostic pop
 #endif
 
 #define SB_HEADER_ONLY 1
@@ -100,10 +102,5 @@ SB_PUBLIC float sb_inline_acc_round_f32(const sb_acc *acc)
 {
     return sb_narrow_f32(acc ? sb_acc_state_round(sb_acc_peek(acc), SB_FLOAT32) : SB_NAN);
 }
-
-#ifdef __clang__
-#pragma float_control(pop)
-#pragma clang diagnostic pop
-#endif
 
 #endif

@@ -77,11 +77,12 @@ SB_INLINE sb_integer sb_nearest_integer(sb_vf64 x, double factor)
     return nearest;
 }
 
-/* x·2^1074 for a positive subnormal or +0: its fraction field, read as an integer. */
+/* x·2^1074 for a positive subnormal or +0: its fraction field, read as an integer. Any other x
+   gives a number too, and so raises no flag. */
 SB_INLINE sb_vf64 sb_subnormal_units(sb_vf64 x)
 {
     sb_vf64 offset = sb_splat(sb_power_of_two(SB_FRACTION_BITS));
-    return sb_from_bits(sb_bits(x) | sb_bits(offset)) - offset;
+    return sb_from_bits((sb_bits(x) & SB_FRACTION_MASK) | sb_bits(offset)) - offset;
 }
 
 /* Finite, and above the smallest normal double. */
