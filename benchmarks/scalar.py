@@ -1,4 +1,4 @@
-"""One value at a time, from C: libsamebits-libm, libsamebits and inline.h beside the system's libm."""
+"""One value at a time, from C: our three routes beside the system's libm."""
 
 import ctypes
 import ctypes.util

@@ -1,4 +1,4 @@
-"""The macros that give samebits/inline.h the names of samebits.h. C cannot make them from a list."""
+"""The macros that give inline.h the names of samebits.h. C cannot make them from a list."""
 
 import re
 

@@ -48,6 +48,14 @@ typedef char sb_remove_fsingle_precision_constant[sizeof 1.0 == sizeof(double) ?
 #define SB_COPY __builtin_memcpy
 #endif
 
+/* For a type through which the bytes of a public sb_acc are reached. Where GCC sees both that and
+   the caller's variable, it otherwise takes a store to the one to leave the other unchanged. */
+#if defined(SB_HEADER_ONLY) && !defined(SB_CUDA)
+#define SB_MAY_ALIAS __attribute__((may_alias))
+#else
+#define SB_MAY_ALIAS
+#endif
+
 #ifndef __cplusplus
 #include <stdbool.h>
 #endif

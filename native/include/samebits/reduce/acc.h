@@ -12,7 +12,7 @@
 enum { SB_ACC_LIMIT_EXPONENT = 2111 };
 
 /* All zeros is an empty sum. */
-typedef struct {
+typedef struct SB_MAY_ALIAS {
     sb_accumulator sum;
     bool has_terms;
 } sb_acc_state;

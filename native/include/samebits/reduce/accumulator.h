@@ -22,7 +22,7 @@ enum {
 };
 
 /* All zeros is an empty sum. Only the digits in [first, end) can be other than zero. */
-typedef struct {
+typedef struct SB_MAY_ALIAS {
     sb_i64 digits[SB_DIGITS];
     int first, end;
     int additions; /* since the last carry */
