@@ -1,22 +1,47 @@
-/* One elementwise function in one format, named by SB_KERNEL_LANES, SB_KERNEL_FIRST (which picks
-   its arguments) and SB_KERNEL_FORMAT. Without a function, it converts. */
+/* One elementwise function in the format SB_KERNEL_FORMAT. It is the fast path SB_STATIC_FAST, or a
+   function with no other path, SB_STATIC_LANES, or else a conversion. SB_STATIC_FIRST picks its
+   arguments. The accurate path has a kernel of its own, and so costs this one no registers. */
 #include <samebits/elementary/elementary.h>
 
-#include "items.cuh"
+#include "doubts.cuh"
 
-#define INPUT(number) sb_read_item(&plan.inputs[number], i, SB_KERNEL_FORMAT)
-
-extern "C" __global__ void sb_map(const __grid_constant__ sb_map_plan plan)
-{
-    for (sb_i64 i = sb_thread_index(); i < plan.count; i += sb_thread_count()) {
-        if (!sb_is_selected(&plan.where, i))
-            continue;
-#ifdef SB_KERNEL_LANES
-        sb_vf64 result =
-            SB_KERNEL_LANES(SB_KERNEL_FIRST(INPUT(0), INPUT(1), INPUT(2)), SB_KERNEL_FORMAT);
+#if defined(SB_STATIC_FAST)
+#define ATTEMPT(...) SB_STATIC_FAST(__VA_ARGS__, SB_KERNEL_FORMAT)
+#elif defined(SB_STATIC_LANES)
+#define ATTEMPT(...) sb_decision{SB_STATIC_LANES(__VA_ARGS__, SB_KERNEL_FORMAT), false}
 #else
-        sb_vf64 result = sb_canonical(INPUT(0));
+#define ATTEMPT(x) sb_decided(x)
 #endif
-        sb_write_item(&plan.out, i, result, SB_KERNEL_FORMAT);
+#define FETCH(n) sb_fetch<SB_MAP_RUN>(plan.inputs[n], first, count)
+#define NEXT(n) sb_decode(inputs[n].rotate(), plan.inputs[n], plan.inputs[n].kind, SB_KERNEL_FORMAT)
+
+/* Returns a bit for each item that is undecided. */
+SB_INLINE unsigned sb_map_run(const sb_map_plan &plan, sb_i64 first)
+{
+    int count = sb_run_length<SB_MAP_RUN>(plan.count - first);
+    unsigned kept = sb_kept_items(plan.where, first, count);
+    if (!kept)
+        return 0;
+    sb_run<SB_MAP_RUN> inputs[] = {SB_STATIC_FIRST(FETCH(0), FETCH(1), FETCH(2))};
+    sb_run<SB_MAP_RUN> results = {};
+    unsigned undecided = 0;
+    SB_ROLLED
+    for (int i = 0; i < SB_MAP_RUN; i++) {
+        auto attempt = ATTEMPT(SB_STATIC_FIRST(NEXT(0), NEXT(1), NEXT(2)));
+        results.rotate(sb_encode(attempt.value, SB_KERNEL_FORMAT));
+        undecided |= (unsigned)attempt.undecided << i;
+    }
+    sb_put(plan.out, first, results, kept & ~undecided, SB_KERNEL_FORMAT);
+    return kept & undecided;
+}
+
+extern "C" __global__ void __launch_bounds__(SB_BLOCK_THREADS)
+    sb_map(const __grid_constant__ sb_map_plan plan, unsigned char *doubts)
+{
+    for (sb_i64 run = sb_thread_index(); run < sb_doubt_words(plan) * SB_WORD_RUNS;
+         run += sb_thread_count()) {
+        unsigned undecided = sb_map_run(plan, run * SB_MAP_RUN);
+        if (doubts)
+            doubts[run] = (unsigned char)undecided;
     }
 }

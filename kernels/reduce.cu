@@ -1,173 +1,169 @@
-/* Reductions. A thread takes either a whole output, or a part of one. Parts of an exact reduction
-   meet by integer atomics, whose order does not matter; parts of a fixed one are subtrees. */
-#include <samebits/reduce/total.h>
-#include <samebits/reduce/tree.h>
+/* Reduces with the fold SB_STATIC_FOLD, from the header SB_STATIC_FOLDS. The first kernel folds
+   each part of the terms. If an output has several, the second folds those folds, as often as it
+   takes. Whichever is left with one fold for each output finishes it. */
+#include SB_STATIC_FOLDS
 
-#include "items.cuh"
+typedef SB_STATIC_FOLD sb_this_fold;
 
-enum { SB_THREAD_BLOCK_TERMS = 4 * SB_BLOCK_GRANULE };
+static_assert(sizeof(sb_this_fold) == SB_STATIC_FOLD_BYTES, "the host allocates these");
 
-/* An output's terms first, first + step, …, below end. */
-struct sb_term_range {
-    sb_i64 output, first, step, end;
+enum {
+    SB_TREE_HEIGHT = 32, /* a part has fewer than 2^this steps */
+
+    /* Where no more of a warp's lanes than this are busy with parts of at least this length, the
+       whole warp takes them in turn. */
+    SB_FEW_BUSY_LANES = SB_WARP_LANES / 4,
+    SB_WARP_TERMS = SB_WARP_LANES * SB_TERM_RUN
 };
 
-struct sb_block_buffers {
-    sb_u64 x[SB_THREAD_BLOCK_TERMS], y[SB_THREAD_BLOCK_TERMS];
+/* What a lane adds to its fold in one step: a run of terms, or the fold of a part. */
+struct sb_term_source {
+    static constexpr int width = SB_TERM_RUN;
+
+    template <typename Fold>
+    SB_METHOD void add_to(Fold &fold, const sb_reduce_plan &plan, const sb_teams &,
+                          const sb_team &team, sb_i64 first) const
+    {
+        sb_add_run(fold, plan,
+                   sb_read_terms(plan, Fold::is_paired(plan), team.output, first, team.end));
+    }
 };
 
-/* Takes a block off the front of the range, and counts its terms in `included`. */
-SB_OUTLINE sb_block sb_next_block(const sb_reduce_plan *plan, sb_term_range *range,
-                                  sb_block_buffers *buffers, sb_i64 *included)
-{
-    sb_block block = {buffers->x, buffers->y, 0, (sb_format)plan->format,
-                      (sb_reduction)plan->reduction};
-    do {
-        sb_i64 index = range->output * plan->terms + range->first;
-        bool used = range->first < range->end && sb_is_selected(&plan->where, index);
-        bool paired = used && sb_is_present(&plan->y);
-        sb_vf64 x = used ? sb_read_item(&plan->x, index, block.format) : sb_splat(-0.0);
-        sb_vf64 y = paired ? sb_read_item(&plan->y, index, block.format) : sb_splat(0);
-        sb_store(buffers->x, block.count, x, block.format);
-        sb_store(buffers->y, block.count, y, block.format);
-        *included += used;
-        range->first += range->step;
-        block.count++;
-    } while (block.count % SB_BLOCK_GRANULE ||
-             (block.count < SB_THREAD_BLOCK_TERMS && range->first < range->end));
-    return block;
-}
+struct sb_fold_source {
+    static constexpr int width = 1;
+    const sb_this_fold *folds;
 
-SB_INLINE void sb_add_range(const sb_reduce_plan *plan, sb_term_range range, sb_total *total,
-                            bool exactly)
-{
-    sb_block_buffers buffers;
-    while (range.first < range.end) {
-        sb_block block = sb_next_block(plan, &range, &buffers, &total->included);
-        sb_total_add(total, &block, exactly);
+    SB_METHOD void add_to(sb_this_fold &fold, const sb_reduce_plan &plan, const sb_teams &teams,
+                          const sb_team &team, sb_i64 part) const
+    {
+        if (part < team.end)
+            fold.merge(plan, folds[part * teams.outputs + (team.output - teams.first_output)]);
     }
-}
-
-SB_INLINE double sb_range_subtree(const sb_reduce_plan *plan, sb_term_range range, sb_i64 *included)
-{
-    sb_block_buffers buffers;
-    sb_tree tree;
-    sb_tree_start(&tree, (sb_format)plan->format);
-    while (range.first < range.end) {
-        sb_block block = sb_next_block(plan, &range, &buffers, included);
-        sb_tree_push(&tree, sb_tree_block(&block));
-    }
-    return sb_tree_root(&tree);
-}
-
-SB_INLINE void sb_write_tree(const sb_reduce_plan *plan, sb_i64 output, double root,
-                             sb_i64 included)
-{
-    sb_vf64 result = sb_canonical(sb_splat(included ? root : 0));
-    sb_write_item(&plan->out, output, result, (sb_format)plan->out.kind);
-}
-
-/* Returns false, and writes nothing, if the total is in doubt. */
-SB_INLINE bool sb_write_total(const sb_reduce_plan *plan, sb_i64 output, const sb_total *total)
-{
-    double result;
-    sb_format format = (sb_format)plan->out.kind;
-    bool decided = sb_total_round(total, (sb_reduction)plan->reduction, format, &result);
-    if (decided)
-        sb_write_item(&plan->out, output, sb_splat(result), format);
-    return decided;
-}
-
-extern "C" __global__ void sb_reduce_whole(const __grid_constant__ sb_reduce_plan plan)
-{
-    sb_total total = {};
-    for (sb_i64 output = sb_thread_index(); output < plan.outputs; output += sb_thread_count()) {
-        sb_term_range range = {output, 0, 1, plan.terms};
-        if (sb_is_fixed((sb_reduction)plan.reduction)) {
-            sb_i64 included = 0;
-            double root = sb_range_subtree(&plan, range, &included);
-            sb_write_tree(&plan, output, root, included);
-            continue;
-        }
-        for (bool exactly = false;; exactly = true) {
-            sb_total_clear(&total);
-            sb_add_range(&plan, range, &total, exactly);
-            if (sb_write_total(&plan, output, &total))
-                break;
-        }
-    }
-}
-
-/* It starts as zeros. */
-struct sb_shared_total {
-    sb_total total;
-    bool exactly, written;
 };
 
-static_assert(sizeof(sb_shared_total) <= SB_SHARED_TOTAL_BYTES, "the host allocates too little");
-
-SB_INLINE void sb_atomic_add(sb_i64 *sum, sb_i64 x)
+/* Leaves the whole team's terms in its first lane. Neighbours pair first. */
+template <typename Fold>
+SB_INLINE void sb_gather(Fold &fold, const sb_reduce_plan &plan, const sb_team &team)
 {
-    if (x)
-        atomicAdd((sb_u64 *)sum, (sb_u64)x);
+    if constexpr (!Fold::is_large) {
+        SB_ROLLED
+        for (int step = 1; step < team.lanes; step *= 2) {
+            Fold later = sb_from_lane(fold, sb_warp_lane() + step);
+            if (!(team.lane & (2 * step - 1)))
+                fold.merge(plan, later);
+        }
+    } else if (team.lanes > 1) {
+        /* The lanes take turns, since a second fold on each one's stack would take much memory. */
+        __shared__ Fold gathered[SB_BLOCK_THREADS / SB_WARP_LANES];
+        Fold &others = gathered[threadIdx.x / SB_WARP_LANES];
+        if (team.lane == 1)
+            others = fold;
+        SB_ROLLED
+        for (int turn = 2; turn < SB_WARP_LANES; turn++) {
+            __syncwarp();
+            if (team.lane == turn)
+                others.merge(plan, fold);
+        }
+        __syncwarp();
+        if (team.lane == 0)
+            fold.merge(plan, others);
+        __syncwarp();
+    }
 }
 
-/* sb_total_merge, for many threads at once. After the carry, 2^31 parts fit a digit's word. */
-SB_INLINE void sb_merge_atomically(sb_total *total, sb_total *part)
+/* Each step is a subtree. Like a binary counter, `waiting` holds one for each bit of `step`. */
+template <typename Fold, typename Source>
+SB_INLINE void sb_fold_in_order(Fold &fold, const sb_reduce_plan &plan, const sb_teams &teams,
+                                const sb_team &team, Source source)
 {
-    sb_accumulator_carry(&part->sum);
-    for (int i = part->sum.first; i < part->sum.end; i++)
-        sb_atomic_add(&total->sum.digits[i], part->sum.digits[i]);
-    atomicOr(&total->sum.flags, part->sum.flags);
-    atomicMax(&total->largest, part->largest);
-    atomicMax(&total->error_level, part->error_level);
-    sb_atomic_add(&total->included, part->included);
-    sb_atomic_add(&total->lossy, part->lossy);
-}
-
-extern "C" __global__ void sb_reduce_parts(const __grid_constant__ sb_reduce_plan plan,
-                                           sb_i64 part_terms, sb_shared_total *totals,
-                                           double *subtrees)
-{
-    sb_i64 parts = sb_divide_up(plan.terms, part_terms);
-    sb_total total = {};
-    for (sb_i64 i = sb_thread_index(); i < plan.outputs * parts; i += sb_thread_count()) {
-        sb_i64 output = i / parts;
-        sb_i64 part = i % parts;
-        sb_shared_total *shared = &totals[output];
-        sb_total_clear(&total);
-        if (sb_is_fixed((sb_reduction)plan.reduction)) {
-            sb_i64 end = sb_lesser((part + 1) * part_terms, plan.terms);
-            sb_term_range range = {output, part * part_terms, 1, end};
-            subtrees[i] = sb_range_subtree(&plan, range, &total.included);
-            sb_atomic_add(&shared->total.included, total.included);
-        } else if (!shared->written) {
-            /* Neighbouring threads read neighbouring terms. */
-            sb_term_range range = {output, part, parts, plan.terms};
-            sb_add_range(&plan, range, &total, shared->exactly);
-            sb_merge_atomically(&shared->total, &total);
+    Fold waiting[SB_TREE_HEIGHT];
+    sb_i64 steps = sb_team_steps(teams, team.lanes * Source::width);
+    for (sb_i64 step = 0; step < steps; step++) {
+        Fold subtree = fold;
+        source.add_to(subtree, plan, teams, team,
+                      team.begin + (step * team.lanes + team.lane) * Source::width);
+        sb_gather(subtree, plan, team);
+        int height = 0;
+        for (; step >> height & 1; height++) {
+            Fold later = subtree;
+            subtree = waiting[height];
+            subtree.merge(plan, later);
+        }
+        waiting[height] = subtree;
+    }
+    for (int height = 0; steps >> height; height++) {
+        if (steps >> height & 1) {
+            Fold later = fold;
+            fold = waiting[height];
+            fold.merge(plan, later);
         }
     }
 }
 
-extern "C" __global__ void sb_reduce_finish(const __grid_constant__ sb_reduce_plan plan,
-                                            sb_i64 part_terms, sb_shared_total *totals,
-                                            double *subtrees)
+template <typename Fold, typename Source>
+SB_INLINE void sb_fold_part(const sb_reduce_plan &plan, const sb_teams &teams, const sb_team &team,
+                            Source source, Fold *folds)
 {
-    sb_i64 parts = sb_divide_up(plan.terms, part_terms);
-    for (sb_i64 output = sb_thread_index(); output < plan.outputs; output += sb_thread_count()) {
-        sb_shared_total *shared = &totals[output];
-        if (sb_is_fixed((sb_reduction)plan.reduction)) {
-            sb_tree tree;
-            sb_tree_start(&tree, (sb_format)plan.format);
-            for (sb_i64 part = 0; part < parts; part++)
-                sb_tree_push(&tree, subtrees[output * parts + part]);
-            sb_write_tree(&plan, output, sb_tree_root(&tree), shared->total.included);
-        } else if (!shared->written) {
-            sb_accumulator_cover(&shared->total.sum, 0, SB_DIGITS);
-            shared->written = sb_write_total(&plan, output, &shared->total);
-            shared->exactly = true;
-            sb_total_clear(&shared->total);
+    /* A large fold's teams are whole warps or single lanes, so the idle ones need not wait. */
+    if (Fold::is_large && !team.busy)
+        return;
+    Fold fold;
+    fold.start(plan, teams, team.output);
+    if constexpr (Fold::is_ordered) {
+        sb_fold_in_order(fold, plan, teams, team, source);
+    } else {
+        SB_ROLLED
+        for (sb_i64 first = team.begin + team.lane * Source::width; first < team.end;
+             first += team.lanes * Source::width)
+            source.add_to(fold, plan, teams, team, first);
+        sb_gather(fold, plan, team);
+    }
+
+    if (!team.busy || team.lane)
+        return;
+    if (folds) {
+        folds[team.number] = fold;
+        return;
+    }
+    sb_format format = sb_out_format(plan);
+    sb_u64 word = sb_encode(fold.finish(plan, teams, team.output), format);
+    sb_put_item(sb_locate(plan.out, team.output).address, word, format);
+}
+
+template <typename Source>
+SB_INLINE void sb_fold_parts(const sb_reduce_plan &plan, const sb_teams &teams, Source source,
+                             sb_this_fold *folds)
+{
+    bool may_share =
+        teams.lanes == 1 && sb_lesser(teams.part_length, teams.length) >= SB_WARP_TERMS;
+    for (sb_i64 warp = sb_thread_index() - sb_warp_lane(); warp < sb_team_threads(teams);
+         warp += sb_thread_count()) {
+        sb_team team = sb_team_of(teams, warp + sb_warp_lane());
+        unsigned busy = __ballot_sync(SB_WHOLE_WARP, team.busy);
+        bool share = may_share && __popc(busy) <= SB_FEW_BUSY_LANES;
+        for (; busy; busy = share ? busy & (busy - 1) : 0) {
+            if (share) {
+                team = sb_team_of(teams, warp + __ffs((int)busy) - 1);
+                team.lane = sb_warp_lane();
+                team.lanes = SB_WARP_LANES;
+            }
+            sb_fold_part(plan, teams, team, source, folds);
         }
     }
+}
+
+/* These write a fold for each team to `folds`, or if that is null, the results. */
+extern "C" __global__ void __launch_bounds__(SB_BLOCK_THREADS, 2)
+    sb_fold_terms(const __grid_constant__ sb_reduce_plan plan,
+                  const __grid_constant__ sb_teams teams, sb_this_fold *folds)
+{
+    sb_fold_parts(plan, teams, sb_term_source(), folds);
+}
+
+extern "C" __global__ void __launch_bounds__(SB_BLOCK_THREADS, 1)
+    sb_fold_folds(const __grid_constant__ sb_reduce_plan plan,
+                  const __grid_constant__ sb_teams teams, sb_this_fold *folds,
+                  const sb_this_fold *earlier)
+{
+    sb_fold_parts(plan, teams, sb_fold_source{earlier}, folds);
 }

@@ -56,20 +56,17 @@ static sb_status check(sb_array inputs[INPUTS], const sb_array *out)
 
 static sb_status add_to_bins(const sb_array inputs[INPUTS], const sb_array *out, bool zeroed)
 {
-    union {
-        sb_bins_plan plan;
-        char with_one_index[sizeof(sb_bins_plan) + sizeof(sb_bin_index)];
-    } room;
-    sb_bins_plan *plan = &room.plan;
-    plan->terms = (sb_i64)inputs[TERMS].lengths[SB_ALONG];
-    plan->bins = plan->indices->length = (sb_i64)out->lengths[SB_ALONG];
-    plan->row_length = plan->index_count = 1;
-    plan->zeroed = zeroed;
-    plan->indices->has_negatives = false;
-    sb_set_view(&plan->out, out);
-    sb_set_view(&plan->x, &inputs[TERMS]);
-    sb_set_view(&plan->indices->view, &inputs[INDEX]);
-    return !plan->terms || sb_private_add_to_bins(plan) ? SB_OK : SB_ERROR_MEMORY;
+    sb_bins_plan plan;
+    sb_bin_index index;
+    plan.terms = (sb_i64)inputs[TERMS].lengths[SB_ALONG];
+    plan.bins = index.length = (sb_i64)out->lengths[SB_ALONG];
+    plan.row_length = plan.index_count = 1;
+    plan.zeroed = zeroed;
+    index.has_negatives = false;
+    sb_set_view(&plan.out, out);
+    sb_set_view(&plan.x, &inputs[TERMS]);
+    sb_set_view(&index.view, &inputs[INDEX]);
+    return !plan.terms || sb_private_add_to_bins(&plan, &index) ? SB_OK : SB_ERROR_MEMORY;
 }
 
 sb_status sb_add_at(size_t n, sb_dtype index_dtype, const void *index, ptrdiff_t index_stride,

@@ -3,7 +3,7 @@
 
 #include "api_reduce.h"
 #include "matmul.h"
-#include "matmul_plan.h"
+#include "matrix.h"
 #include "private.h"
 
 /* From this many terms on, an exact output is faster as a dot product of its own, if a tile would

@@ -32,11 +32,11 @@ static void survey_terms(void *context, sb_i64 start, sb_i64 end)
     pthread_mutex_unlock(&all->lock);
 }
 
-int sb_private_add_to_bins(const void *packed)
+int sb_private_add_to_bins(const void *packed, const void *indices)
 {
     const sb_bins_plan *plan = packed;
     sb_isa isa = sb_current_isa();
-    sb_bins_job job = {plan, SB_FOR_ISA(isa, sb_loops), SB_FOR_ISA(isa, sb_bins_loops),
+    sb_bins_job job = {plan, indices, SB_FOR_ISA(isa, sb_loops), SB_FOR_ISA(isa, sb_bins_loops),
                        (sb_format)plan->out.kind};
     sb_i64 chunks = plan->terms / SB_BINS_CHUNK;
     sb_i64 parts = chunks > 1 ? sb_lesser(chunks, sb_private_threads()) : 1;

@@ -47,9 +47,10 @@ static void append_index(const sb_bin_index *index, sb_piece piece, sb_u64 *bins
 }
 
 /* The piece's bins where they lie, if the only index is just those; otherwise null. */
-static const sb_u64 *bins_in_place(const sb_bins_plan *plan, sb_piece piece)
+static const sb_u64 *bins_in_place(const sb_bins_job *job, sb_piece piece)
 {
-    const sb_bin_index *index = plan->indices;
+    const sb_bins_plan *plan = job->plan;
+    const sb_bin_index *index = job->indices;
     if (plan->index_count != 1 || plan->row_length != 1 || index->has_negatives ||
         index->view.item_bytes != sizeof(sb_u64))
         return NULL;
@@ -61,13 +62,13 @@ static const sb_u64 *bins_in_place(const sb_bins_plan *plan, sb_piece piece)
 const sb_u64 *sb_read_bins(const sb_bins_job *job, sb_piece piece, sb_u64 *buffer)
 {
     const sb_bins_plan *plan = job->plan;
-    const sb_u64 *in_place = bins_in_place(plan, piece);
+    const sb_u64 *in_place = bins_in_place(job, piece);
     if (in_place)
         return in_place;
 
     memset(buffer, 0, (size_t)piece.padded * sizeof *buffer);
     for (sb_i64 i = 0; i < plan->index_count; i++)
-        append_index(&plan->indices[i], piece, buffer);
+        append_index(&job->indices[i], piece, buffer);
     sb_u64 row_length = (sb_u64)plan->row_length;
     sb_u64 column = (sb_u64)piece.start % row_length;
     for (int i = 0; row_length > 1 && i < piece.count; i++) {

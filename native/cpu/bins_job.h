@@ -8,23 +8,9 @@
 /* Terms; a few times as long as it takes to start and join a thread. */
 enum { SB_BINS_CHUNK = 1 << 18 };
 
-/* An index for each term, in [−length, length). */
-typedef struct {
-    sb_i64 length, has_negatives;
-    sb_view view;
-} sb_bin_index;
-
-/* python/samebits/_bins.py packs this. Term t goes to the item of `out` whose place in C order is
-   given by its indices and then by t mod row_length. Only the first `bins` items can get a term.
-   If `zeroed`, they are all +0. */
-typedef struct {
-    sb_i64 terms, bins, row_length, zeroed, index_count;
-    sb_view out, x;
-    sb_bin_index indices[];
-} sb_bins_plan;
-
 typedef struct {
     const sb_bins_plan *plan;
+    const sb_bin_index *indices;
     const sb_loops *loops;
     const sb_bins_loops *bin_loops;
     sb_format format;

@@ -10,7 +10,7 @@
 #include <samebits/reduce/tally.h>
 
 #include "matmul_loops.h"
-#include "matmul_plan.h"
+#include "matrix.h"
 #include "private.h"
 #include "threads.h"
 

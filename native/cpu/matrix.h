@@ -6,13 +6,6 @@
 
 #include "staging.h"
 
-/* A stack of matrices, as python/samebits/_matmul.py packs it. A factor's lines run along the axis
-   that is summed over. A result's are its rows. */
-typedef struct {
-    sb_view origins;             /* the first item of each matrix */
-    sb_i64 line_step, item_step; /* in bytes */
-} sb_stack;
-
 /* One matrix of a stack, from some item on. */
 typedef struct {
     const sb_view *stack; /* for its kind and byte order */

@@ -10,10 +10,8 @@
 #include "softmax_loops.h"
 #include "staging.h"
 
-enum { SB_LOGSUMEXP, SB_SOFTMAX, SB_LOG_SOFTMAX };
-
 /* Row j of x is its items from j·length up to (j + 1)·length. `out` has one item for each row, or
-   for each item of x, and may then be x itself. python/samebits/_softmax.py packs this. */
+   for each item of x, and may then be x itself. python/samebits/_cpu.py packs this. */
 typedef struct {
     sb_i64 operation, rows, length;
     sb_view out, where, x;

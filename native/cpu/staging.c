@@ -106,7 +106,8 @@ static void read_converted(const sb_view *view, sb_piece piece, void *buffer)
     if (view->kind >= SB_SIGNED) {
         gather(view, piece, &raw);
         for (int i = 0; i < piece.count; i++) {
-            double x = sb_integer_item(raw.bytes + (size_t)i * size, view, piece.format);
+            sb_u64 word = sb_item_bits(raw.bytes + (size_t)i * size, view->item_bytes);
+            double x = sb_integer_value(word, view, piece.format);
             sb_store(buffer, i, x, piece.format);
         }
         return;

@@ -8,10 +8,9 @@ from typing import Any, NamedTuple, Self
 
 from numpy.typing import DTypeLike
 
-from ._cpu import CPU
 from ._formats import FLOAT64, result_format
-from ._operands import Array, Operands, broadcast_shape, require_cpu
-from ._partial_sums import UNIT_EXPONENT, PartialSums, Saw, Statistic
+from ._operands import Array, Operands, broadcast_shape
+from ._partial_sums import UNIT_EXPONENT, PartialSums, Saw, Statistic, exact_total
 from ._plan import Reduction
 
 _MAGIC = b"SBAC"
@@ -97,10 +96,9 @@ def _decode(data: bytes) -> _Sum:
 
 def _add_up(reduction: Reduction, inputs: dict[str, Array]) -> _Sum:
     operands = Operands(inputs, dtype=FLOAT64.name)
-    require_cpu(operands.device, "an Accumulator")
     shape = broadcast_shape({argument: array.shape for argument, array in operands.inputs.items()})
-    views = [CPU.view(array).broadcast(shape) for array in operands.inputs.values()]
-    terms, flags, units = PartialSums.of(reduction, views, None, rank=0).to_integer()
+    views = [operands.device.view(array).broadcast(shape) for array in operands.inputs.values()]
+    terms, flags, units = exact_total(operands.device, reduction, views)
     total = _Sum(_Kind.MINUS_ZERO if terms else _Kind.EMPTY)
     for kind, flag in _FLAGS.items():
         if flag in flags:

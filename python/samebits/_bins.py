@@ -1,39 +1,37 @@
 """Sums in bins: bincount and add_at."""
 
-import math
 import operator
-import struct
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _cpu, _torch
-from ._cpu import CPU
+from . import _torch
+from ._device import Device
 from ._formats import format_of
-from ._operands import Array, Operands, as_array, broadcast_shape, is_cupy, require_cpu
-from ._plan import Reduction, View, pack_view
+from ._operands import Array, Operands, as_array, broadcast_shape, is_cupy
+from ._plan import BinIndex, BinsPlan, Reduction
 from ._reducing import choose_method
 
 _MOST_TERMS = 1 << 42  # what a cell of reduce/bins.h holds
 
 
-class _Index(NamedTuple):
-    view: View
-    length: int  # of the axis that it indexes
-    has_negatives: bool
-
-
-def _index_array(value: Any, name: str) -> Any:
-    array, device = as_array(value, "i")
-    require_cpu(device, name)
+def _index_array(value: Any, name: str, device: Device) -> Any:
+    """A list or a number suits any device, as in any subscript."""
+    array, found = as_array(value, "i")
+    if found and found.name != device.name and not isinstance(value, Sequence):
+        other = "a" if name == "add_at" else "weights"
+        raise ValueError(
+            f"the arguments must be on one device, but {other} is on {device.name}, "
+            f"i is on {found.name}"
+        )
     if not array.size and isinstance(value, Sequence):
-        return array.astype(np.intp)
+        array = array.astype(np.intp)
     if array.dtype.kind not in "iub":
         error = IndexError if name == "add_at" else TypeError  # as in NumPy
         raise error(f"i has dtype {array.dtype}, but indices are integers")
-    return array
+    return device.xp.asarray(array)
 
 
 def _extremes(index: Any) -> tuple[int, int]:
@@ -44,39 +42,16 @@ def _extremes(index: Any) -> tuple[int, int]:
     return int(distinct.min()), int(distinct.max())
 
 
-def _add_to_bins(
-    out: View, indices: Sequence[_Index], terms: View, *, bins: int, zeroed: bool
-) -> None:
-    """The indices have the terms' shape. The axes of `out` that they leave are the terms' last."""
-    count = math.prod(terms.shape)
-    if count >= _MOST_TERMS:
-        raise ValueError(f"there are {count} terms, but bins take fewer than {_MOST_TERMS}")
-    if not count:
-        return
-    row_length = math.prod(out.shape[len(indices) :])
-    plan = struct.pack("5q", count, bins, row_length, zeroed, len(indices))
-    plan += pack_view(out) + pack_view(terms)
-    for index in indices:
-        plan += struct.pack("2q", index.length, index.has_negatives) + pack_view(index.view)
-    if not _cpu.call("sb_private_add_to_bins", count, plan):
-        raise MemoryError(f"there is not enough memory to add {count} terms to {bins} bins")
+def _add_to_bins(device: Device, plan: BinsPlan) -> None:
+    if plan.terms >= _MOST_TERMS:
+        raise ValueError(f"there are {plan.terms} terms, but bins take fewer than {_MOST_TERMS}")
+    if plan.terms:
+        device.add_to_bins(plan)
 
 
-def bincount(
-    i: Array,
-    weights: Array,
-    minlength: int = 0,
-    *,
-    dtype: DTypeLike | None = None,
-    method: Literal["exact"] = "exact",
-) -> Any:
-    """For each k, the true sum of the weights at which i is k, rounded once."""
-    choose_method({"exact": Reduction.SUM}, method)
-    if weights is None:
-        raise TypeError("weights is None; numpy.bincount counts exactly without them")
-    operands = Operands({"weights": weights}, dtype=dtype)
-    require_cpu(operands.device, "bincount")
-    index, terms = _index_array(i, "bincount"), CPU.view(operands.inputs["weights"])
+def _count(operands: Operands, i: Array, minlength: int) -> Any:
+    device = operands.device
+    index, terms = _index_array(i, "bincount", device), device.view(operands.inputs["weights"])
     if index.ndim != 1:
         raise ValueError(f"i must have one axis, but has shape {index.shape}")
     if index.dtype.kind == "b":
@@ -94,12 +69,29 @@ def bincount(
         raise ValueError(f"i must not be negative, but holds {least}")
 
     try:
-        result = CPU.allocate((max(most + 1, minlength),), operands.format, zeroed=True)
+        result = device.allocate((max(most + 1, minlength),), operands.format, zeroed=True)
     except ValueError:
         raise ValueError(f"i and minlength ask for {max(most + 1, minlength)} bins") from None
-    indices = [_Index(CPU.view(index), most + 1, has_negatives=False)]
-    _add_to_bins(CPU.view(result), indices, terms, bins=most + 1, zeroed=True)
-    return operands.result(result)
+    indices = [BinIndex(device.view(index), most + 1, has_negatives=False)]
+    _add_to_bins(device, BinsPlan(device.view(result), indices, terms, most + 1, zeroed=True))
+    return result
+
+
+def bincount(
+    i: Array,
+    weights: Array,
+    minlength: int = 0,
+    *,
+    dtype: DTypeLike | None = None,
+    method: Literal["exact"] = "exact",
+) -> Any:
+    """For each k, the true sum of the weights at which i is k, rounded once."""
+    choose_method({"exact": Reduction.SUM}, method)
+    if weights is None:
+        raise TypeError("weights is None; numpy.bincount counts exactly without them")
+    operands = Operands({"weights": weights}, dtype=dtype)
+    with operands.device.current():
+        return operands.result(_count(operands, i, minlength))
 
 
 class _Selection(NamedTuple):
@@ -114,9 +106,9 @@ def _is_basic(item: object) -> bool:
     return item is None or item is Ellipsis or isinstance(item, slice)
 
 
-def _select(a: Any, i: Any) -> _Selection:
+def _select(device: Device, a: Any, i: Any) -> _Selection:
     given = i if isinstance(i, tuple) else (i,)
-    items = [item if _is_basic(item) else _index_array(item, "add_at") for item in given]
+    items = [item if _is_basic(item) else _index_array(item, "add_at", device) for item in given]
     widths = [
         (item.ndim if item.dtype.kind == "b" else 1)
         if not _is_basic(item)
@@ -137,7 +129,7 @@ def _select(a: Any, i: Any) -> _Selection:
             continue
         basic += [slice(None)] * width or [None]
         if item.dtype.kind == "b":
-            masks[axis] = np.atleast_1d(item)
+            masks[axis] = device.xp.atleast_1d(item)
         for array in masks[axis].nonzero() if axis in masks else (item,):
             arrays[axis] = array
             axis += 1
@@ -167,15 +159,9 @@ def _operands_for(a: Any, values: Any) -> Operands:
         raise ValueError("a" + str(error).removeprefix("out")) from None
 
 
-def add_at(a: Array, i: Any, values: Array, *, method: Literal["exact"] = "exact") -> None:
-    """As numpy.add.at: each item of a[i] becomes its true sum with its values, rounded once.
-
-    If this raises, `a` is as it was, or after Ctrl-C may be wholly updated.
-    """
-    choose_method({"exact": Reduction.SUM}, method)
-    operands = _operands_for(a, values)
-    require_cpu(operands.device, "add_at")
-    target, arrays, position = _select(np.asarray(operands.out), i)
+def _add_at(operands: Operands, i: Any) -> None:
+    device = operands.device
+    target, arrays, position = _select(device, device.xp.asarray(operands.out), i)
     try:
         index_shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))
     except ValueError:
@@ -185,7 +171,7 @@ def add_at(a: Array, i: Any, values: Array, *, method: Literal["exact"] = "exact
     row_axes = [axis for axis in range(target.ndim) if axis not in arrays]
     row_shape = tuple(target.shape[axis] for axis in row_axes)
     shape = row_shape[:position] + index_shape + row_shape[position:]
-    terms = CPU.view(operands.inputs["values"])
+    terms = device.view(operands.inputs["values"])
     if broadcast_shape({"values": terms.shape, "a[i]": shape}) != shape:
         raise ValueError(f"values has shape {terms.shape}, but a[i] has shape {shape}")
     end = position + len(index_shape)
@@ -199,9 +185,20 @@ def add_at(a: Array, i: Any, values: Array, *, method: Literal["exact"] = "exact
         if array.size and (least < -length or most >= length):
             outlier = most if most >= length else least
             raise IndexError(f"i holds {outlier}, but the axis of a has length {length}")
-        view = CPU.view(array).with_axes([*range(array.ndim), *[None] * len(row_axes)])
-        indices.append(_Index(view.broadcast(terms.shape), length, least < 0))
+        view = device.view(array).with_axes([*range(array.ndim), *[None] * len(row_axes)])
+        indices.append(BinIndex(view.broadcast(terms.shape), length, least < 0))
 
-    out = CPU.view(target).with_axes([*arrays, *row_axes])
+    out = device.view(target).with_axes([*arrays, *row_axes])
     operands.result(None)  # tells PyTorch of the write, which Ctrl-C may follow at once
-    _add_to_bins(out, indices, terms, bins=target.size, zeroed=False)
+    _add_to_bins(device, BinsPlan(out, indices, terms, target.size, zeroed=False))
+
+
+def add_at(a: Array, i: Any, values: Array, *, method: Literal["exact"] = "exact") -> None:
+    """As numpy.add.at: each item of a[i] becomes its true sum with its values, rounded once.
+
+    If this raises, `a` is as it was, or after Ctrl-C may be wholly updated.
+    """
+    choose_method({"exact": Reduction.SUM}, method)
+    operands = _operands_for(a, values)
+    with operands.device.current():
+        _add_at(operands, i)

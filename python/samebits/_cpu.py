@@ -2,8 +2,10 @@
 
 import contextlib
 import functools
+import math
 import os
 import re
+import struct
 import threading
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -12,10 +14,26 @@ import numpy as np
 
 from ._device import Device
 from ._formats import FLOAT16, FLOAT32, FLOAT64
-from ._plan import MAX_INPUTS, Function, MapPlan, ReducePlan, Reduction
+from ._matmul_plan import MatmulPlan
+from ._plan import (
+    MAX_INPUTS,
+    BinsPlan,
+    CumsumPlan,
+    Function,
+    MapPlan,
+    ReducePlan,
+    Reduction,
+    pack_view,
+)
 
 MOST_THREADS = 2**31 - 1  # a C int
 _LONG_WORK = 1 << 17  # fewer items than this take under a second, even as hard cases
+_HARD_TERM_WORK = 64  # a term of logsumexp can take this many times as long as others' hard cases
+
+# From this many terms on, an exact output is faster as a dot product of its own, if a tile would
+# have no more than this many outputs to fill it, or a single line whose terms are contiguous.
+_MANY_TERMS = 512
+_FEW_OUTPUTS = 8
 
 _FLAT_FORMATS = {format.dtype: format.code for format in (FLOAT64, FLOAT32, FLOAT16)}
 
@@ -164,6 +182,36 @@ def reduce_matrix(reduction: Reduction, x: Any, axis: int) -> Any:
     return out
 
 
+def _multiply(function: str, work: int, *arguments: object) -> None:
+    if not call(function, work, *arguments):
+        raise MemoryError("there is no memory for the workspace of a matrix product")
+
+
+def _suits_dot_products(rows: int, columns: int, terms: int, contiguous: bool) -> bool:
+    return terms >= _MANY_TERMS and (rows * columns <= _FEW_OUTPUTS or contiguous)
+
+
+def multiply_flat(reduction: Reduction, a: Any, b: Any) -> Any:
+    """The same for a product of plain matrices and vectors."""
+    fixed = reduction.is_fixed
+    if not fixed and getattr(a, "ndim", 0) == getattr(b, "ndim", 0) == 1:
+        return reduce_flat(reduction, a, b)
+    format = flat_format((a,))
+    if format is None or format != flat_format((b,)):
+        return None
+    terms = b.shape[0]
+    if a.ndim > 2 or b.ndim > 2 or a.shape[-1] != terms:
+        return None
+    rows, columns = math.prod(a.shape[:-1]), math.prod(b.shape[1:])
+    if not fixed and _suits_dot_products(rows, columns, terms, contiguous=columns == 1):
+        return None
+    out = np.empty(a.shape[:-1] + b.shape[1:], a.dtype)
+    pointers = map(core()[0].from_buffer, (out, a, b))
+    work = rows * columns * (terms + 1)
+    _multiply("sb_private_matmul_flat", work, fixed, format, rows, columns, terms, *pointers)
+    return out if out.ndim else out[()]
+
+
 class Cpu(Device):
     name = "cpu"
     xp = np
@@ -182,6 +230,30 @@ class Cpu(Device):
 
     def reduce(self, plan: ReducePlan) -> None:
         call("sb_private_reduce", plan.outputs * (plan.terms + 1), plan.pack())
+
+    def multiply(self, plan: MatmulPlan) -> None:
+        rows, columns, terms = plan.rows.length, plan.columns.length, plan.x.shape[-1]
+        contiguous = 1 in (rows, columns) and all(
+            view.strides[-1] == view.item_bytes for view in (plan.x, plan.y)
+        )
+        if not plan.reduction.is_fixed and _suits_dot_products(rows, columns, terms, contiguous):
+            self.reduce(plan.as_reduction(plan.x))
+        else:
+            _multiply("sb_private_matmul", math.prod(plan.out.shape) * (terms + 1), plan.pack())
+
+    def cumsum(self, plan: CumsumPlan) -> None:
+        call("sb_private_cumsum", plan.lines * plan.length, plan.pack())
+
+    def softmax(self, plan: ReducePlan) -> None:
+        packed = struct.pack("3q", plan.reduction, plan.outputs, plan.terms)  # an sb_softmax_plan
+        packed += b"".join(map(pack_view, (plan.out, plan.where, plan.x)))
+        call("sb_private_softmax", plan.outputs * (plan.terms + 1) * _HARD_TERM_WORK, packed)
+
+    def add_to_bins(self, plan: BinsPlan) -> None:
+        if not call("sb_private_add_to_bins", plan.terms, plan.pack(), plan.pack_indices()):
+            raise MemoryError(
+                f"there is not enough memory to add {plan.terms} terms to {plan.bins} bins"
+            )
 
 
 CPU = Cpu()

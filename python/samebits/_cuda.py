@@ -12,31 +12,16 @@ import numpy as np
 
 from . import _kernel_cache, _nvrtc, _torch_cuda
 from ._device import Device
-from ._formats import Format
+from ._kernels import bins, cumsum, maps, matmul, reductions, softmax
+from ._matmul_plan import MatmulPlan
 from ._nvrtc import Source
 from ._nvrtc import UnavailableError as UnavailableError
-from ._plan import CONVERT, Function, MapPlan, ReducePlan
+from ._plan import BinsPlan, CumsumPlan, MapPlan, ReducePlan
 
 _MOST_BLOCKS = 2**31 - 1  # CUDA's limit
 _BLOCKS_PER_MULTIPROCESSOR = 8
 _UUID_BYTES = 16
 _NO_DEVICE = 100  # cudaErrorNoDevice
-
-# Threads share an output only if there are too few outputs to fill the device.
-MANY_OUTPUTS = 1 << 12
-LEAST_PART_TERMS = 1 << 8
-MOST_PARTS = 1 << 16  # over all outputs
-SHARED_TOTAL_BYTES = 1280  # room for an sb_shared_total
-
-REDUCE_SOURCE = Source.of("reduce.cu", {"SB_SHARED_TOTAL_BYTES": SHARED_TOTAL_BYTES})
-
-
-def map_source(function: Function, format: Format) -> Source:
-    macros: dict[str, object] = {"SB_KERNEL_FORMAT": format.code}
-    if function is not CONVERT:
-        macros["SB_KERNEL_LANES"] = f"sb_{function.name}_lanes"
-        macros["SB_KERNEL_FIRST"] = f"SB_FIRST_{len(function.arguments)}"
-    return Source.of("map.cu", macros)
 
 
 def _cupy() -> ModuleType:
@@ -56,12 +41,6 @@ def _uuid_text(raw: bytes) -> str:
 def _by_value(packed: bytes) -> np.ndarray[Any, Any]:
     """CuPy passes a structured array of one item as a struct."""
     return np.frombuffer(packed, [("bytes", np.uint8, (len(packed),))]).copy()
-
-
-def _part_terms(plan: ReducePlan) -> int:
-    """A power of two, so that a part of a fixed sum is a subtree."""
-    needed = max(-(-plan.terms // (MOST_PARTS // plan.outputs)), LEAST_PART_TERMS)
-    return 1 << (needed - 1).bit_length()
 
 
 class LaunchShape(NamedTuple):
@@ -170,27 +149,23 @@ class Gpu(Device):
             values = tuple(_by_value(a) if type(a) is bytes else a for a in arguments)
             self._kernel(source, kernel)(grid, (threads or self.block_threads,), values)
 
-    def _launch(self, source: Source, kernel: str, threads: int, *arguments: object) -> None:
-        self.launch(source, kernel, -(-threads // self.block_threads), *arguments)
-
     def map(self, plan: MapPlan) -> None:
-        self._launch(map_source(plan.function, plan.format), "sb_map", plan.size, plan.pack())
+        maps.map_items(self, plan)
 
     def reduce(self, plan: ReducePlan) -> None:
-        packed = plan.pack()
-        if plan.outputs >= MANY_OUTPUTS or plan.terms <= LEAST_PART_TERMS:
-            self._launch(REDUCE_SOURCE, "sb_reduce_whole", plan.outputs, packed)
-            return
+        reductions.reduce(self, plan)
 
-        part_terms = _part_terms(plan)
-        parts = plan.outputs * -(-plan.terms // part_terms)
-        totals = self.xp.zeros(plan.outputs * SHARED_TOTAL_BYTES, np.uint8)
-        subtrees = self.xp.empty(parts, np.float64)
-        arguments = (packed, np.int64(part_terms), totals, subtrees)
-        # The second pass skips every output that the first decided, so the host need not wait.
-        for _ in range(1 if plan.reduction.is_fixed else 2):
-            self._launch(REDUCE_SOURCE, "sb_reduce_parts", parts, *arguments)
-            self._launch(REDUCE_SOURCE, "sb_reduce_finish", plan.outputs, *arguments)
+    def multiply(self, plan: MatmulPlan) -> None:
+        matmul.multiply(self, plan)
+
+    def cumsum(self, plan: CumsumPlan) -> None:
+        cumsum.cumsum(self, plan)
+
+    def softmax(self, plan: ReducePlan) -> None:
+        softmax.softmax(self, plan)
+
+    def add_to_bins(self, plan: BinsPlan) -> None:
+        bins.add_to_bins(self, plan)
 
 
 @functools.cache

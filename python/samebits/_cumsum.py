@@ -1,15 +1,13 @@
 """Prefix sums."""
 
 import math
-import struct
 from typing import Any, Literal
 
 from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import DTypeLike
 
-from . import _cpu
-from ._operands import Array, Operands, require_cpu
-from ._plan import Reduction, View, pack_view
+from ._operands import Array, Operands
+from ._plan import CumsumPlan, Lines, Reduction, View, pack_view
 from ._reducing import choose_method, mask_views
 
 
@@ -20,13 +18,14 @@ def _own_axis(axis: int, rank: int) -> int:
         raise TypeError(f"axis must be an integer or None, not {axis!r}") from None
 
 
-def _pack_in_order(views: list[View | None], axis: int | None, outermost: bool) -> bytes:
-    """`axis` goes outside or inside the others, which go as those of the first view lie."""
-    if axis is not None and views[0] is not None:
-        others = views[0].memory_order([a for a in range(len(views[0].shape)) if a != axis])
-        order = [axis, *others] if outermost else [*others, axis]
-        views = [view and view.with_axes(order) for view in views]
-    return b"".join(map(pack_view, views))
+def _in_order(views: Lines, axis: int | None, outermost: bool) -> Lines:
+    """`axis` goes outside or inside the others, which go as those of `out` lie."""
+    if axis is None:
+        return views
+    out, where, x = views
+    others = out.memory_order([a for a in range(len(out.shape)) if a != axis])
+    order = [axis, *others] if outermost else [*others, axis]
+    return out.with_axes(order), where and where.with_axes(order), x.with_axes(order)
 
 
 def _same_items(a: View, b: View) -> bool:
@@ -45,7 +44,6 @@ def cumsum(
     """Each true prefix sum, rounded once. A term that `where` leaves out adds nothing."""
     choose_method({"exact": Reduction.SUM}, method)
     operands = Operands({"x": x}, out, where, dtype)
-    require_cpu(operands.device, "cumsum")
     device, out = operands.device, operands.out
     terms = device.view(operands.inputs["x"])
     size = math.prod(terms.shape)
@@ -64,17 +62,17 @@ def cumsum(
         in_place = _same_items(target, terms)
         if any(view and target.may_overlap(view) for view in (mask, None if in_place else terms)):
             result, in_place = None, False
-    if result is None:
-        order = () if axis is None or 0 in terms.strides else terms.memory_order(range(len(shape)))
-        result = device.allocate(shape, operands.format, order)
-
-    if size:
-        length = size if axis is None else shape[axis]
-        views = [device.view(result), mask, terms]
-        along = _pack_in_order(views, axis, outermost=False)
-        across = along if axis is None else _pack_in_order(views, axis, outermost=True)
-        plan = struct.pack("3q", size // length, length, in_place) + along + across
-        _cpu.call("sb_private_cumsum", size, plan)
-    if out is not None and result is not out:
-        out[...] = result
+    with device.current():
+        if result is None:
+            order = (
+                () if axis is None or 0 in terms.strides else terms.memory_order(range(len(shape)))
+            )
+            result = device.allocate(shape, operands.format, order)
+        if size:
+            length = size if axis is None else shape[axis]
+            views = (device.view(result), mask, terms)
+            along, across = (_in_order(views, axis, outermost) for outermost in (False, True))
+            device.cumsum(CumsumPlan(size // length, length, in_place, along, across))
+        if out is not None and result is not out:
+            out[...] = result
     return operands.result(result)

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from ._formats import INTEGER_KINDS, Format, format_of
-from ._plan import MapPlan, ReducePlan, Shape, View
+from ._matmul_plan import MatmulPlan
+from ._plan import BinsPlan, CumsumPlan, MapPlan, ReducePlan, Shape, View
 
 
 class Device(abc.ABC):
@@ -31,6 +32,20 @@ class Device(abc.ABC):
 
     @abc.abstractmethod
     def reduce(self, plan: ReducePlan) -> None: ...
+
+    @abc.abstractmethod
+    def multiply(self, plan: MatmulPlan) -> None: ...
+
+    @abc.abstractmethod
+    def cumsum(self, plan: CumsumPlan) -> None: ...
+
+    @abc.abstractmethod
+    def softmax(self, plan: ReducePlan) -> None:
+        """logsumexp too. For the other two, `out` has an item for each term, and may be x."""
+
+    @abc.abstractmethod
+    def add_to_bins(self, plan: BinsPlan) -> None:
+        """The bins change all together or not at all."""
 
     def view(self, array: Any) -> View:
         dtype = array.dtype

@@ -5,14 +5,17 @@ import enum
 import math
 import struct
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
 
 from . import _cpu
+from ._device import Device
 from ._formats import BFLOAT16, FLOAT16, FLOAT32, FLOAT64, Format
-from ._plan import ReducePlan, Reduction, Shape, View
-from ._reducing import in_memory_order
+from ._plan import ReducePlan, Reduction, Shape, View, in_memory_order
+
+if TYPE_CHECKING:
+    from ._cuda import Gpu
 
 UNIT_EXPONENT = -2176  # SB_LOWEST_DIGIT_EXPONENT
 _DIGIT_BITS = 32
@@ -50,6 +53,40 @@ def _collect(function: str, work: int, *arguments: object) -> bytes:
         lib.sb_private_free_partials(result)
 
 
+def _plan(reduction: Reduction, inputs: list[View], where: View | None, rank: int) -> ReducePlan:
+    shape = inputs[0].shape
+    views = inputs if where is None else [*inputs, where]
+    views, summed = in_memory_order(views, range(rank, len(shape)))
+    views = [view.with_axes([*range(rank), *summed]) for view in views]
+    narrow = all(view.kind in _FITS_FLOAT32 for view in inputs)
+    return ReducePlan(
+        reduction,
+        format=FLOAT32 if narrow else FLOAT64,
+        outputs=math.prod(shape[:rank]),
+        terms=math.prod(shape[rank:]),
+        out=_NO_VIEW,
+        where=None if where is None else views[-1],
+        x=views[0],
+        y=views[1] if len(inputs) > 1 else None,
+    )
+
+
+def _units(digits: Sequence[int], first: int = 0) -> int:
+    return sum(digit << place * _DIGIT_BITS for place, digit in enumerate(digits, first) if digit)
+
+
+def exact_total(device: Device, reduction: Reduction, inputs: list[View]) -> tuple[int, Saw, int]:
+    """The number of all terms, their flags, and their sum in units of 2^UNIT_EXPONENT."""
+    if device is _cpu.CPU:
+        return PartialSums.of(reduction, inputs, None, rank=0).to_integer()
+    from ._kernels import reductions
+
+    with device.current():
+        plan = _plan(reduction, inputs, None, rank=0)
+        terms, flags, digits = reductions.exact_total(cast("Gpu", device), plan)
+    return terms, Saw(flags), _units(digits)
+
+
 @dataclasses.dataclass(frozen=True)
 class PartialSums:
     shape: Shape
@@ -58,23 +95,9 @@ class PartialSums:
     @classmethod
     def of(cls, reduction: Reduction, inputs: list[View], where: View | None, rank: int) -> Self:
         """The views have one shape. Their first `rank` axes are kept, and the others summed."""
-        shape = inputs[0].shape
-        views = inputs if where is None else [*inputs, where]
-        views, summed = in_memory_order(views, range(rank, len(shape)))
-        views = [view.with_axes([*range(rank), *summed]) for view in views]
-        narrow = all(view.kind in _FITS_FLOAT32 for view in inputs)
-        plan = ReducePlan(
-            reduction,
-            format=FLOAT32 if narrow else FLOAT64,
-            outputs=math.prod(shape[:rank]),
-            terms=math.prod(shape[rank:]),
-            out=_NO_VIEW,
-            where=None if where is None else views[-1],
-            x=views[0],
-            y=views[1] if len(inputs) > 1 else None,
-        )
+        plan = _plan(reduction, inputs, where, rank)
         work = plan.outputs * (plan.terms + 1)
-        return cls(shape[:rank], _collect("sb_private_make_partials", work, plan.pack()))
+        return cls(inputs[0].shape[:rank], _collect("sb_private_make_partials", work, plan.pack()))
 
     @classmethod
     def merged(cls, parts: Sequence[Self]) -> Self:
@@ -110,10 +133,8 @@ class PartialSums:
     def to_integer(self) -> tuple[int, Saw, int]:
         """A single sum's number of terms, its flags, and its value in units of 2^UNIT_EXPONENT."""
         terms, flags, first, count = _HEAD.unpack_from(self.packed)
-        units = 0
-        for digit in reversed(struct.unpack_from(f"={count}i", self.packed, _HEAD.size)):
-            units = (units << _DIGIT_BITS) + digit
-        return terms, Saw(flags), units << first * _DIGIT_BITS
+        digits = struct.unpack_from(f"={count}i", self.packed, _HEAD.size)
+        return terms, Saw(flags), _units(digits, first)
 
     @classmethod
     def from_integer(cls, terms: int, flags: Saw, units: int) -> Self:

@@ -1,9 +1,10 @@
 """Describes arrays to the back ends, in the bytes of native/include/samebits/plan.h."""
 
 import enum
+import math
 import struct
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from ._formats import Format
 
@@ -37,6 +38,9 @@ class Reduction(enum.IntEnum):
     STD = 10
     MAX = 11
     MIN = 12
+    LOGSUMEXP = 13
+    SOFTMAX = 14
+    LOG_SOFTMAX = 15
 
     @property
     def is_fixed(self) -> bool:
@@ -86,6 +90,14 @@ class View(NamedTuple):
         return sorted(axes, key=lambda axis: (self.strides[axis] != 0, -abs(self.strides[axis])))
 
 
+def in_memory_order(views: list[View], axes: Sequence[int]) -> tuple[list[View], list[int]]:
+    """An exact result does not depend on the order of its terms, so take the fastest."""
+    for axis in axes:
+        if views[0].strides[axis] < 0 and views[0].shape[axis]:
+            views = [view.flipped(axis) for view in views]
+    return views, views[0].memory_order(axes)
+
+
 def pack_view(view: View | None) -> bytes:
     if view is None:
         return bytes(VIEW_BYTES)
@@ -131,3 +143,46 @@ class ReducePlan(NamedTuple):
         head = struct.pack("4q", self.reduction, self.format.code, self.outputs, self.terms)
         views = b"".join(map(pack_view, (self.out, self.where, self.x, self.y)))
         return head + views + struct.pack("2q", self.skip_nan, self.ddof)
+
+
+Lines: TypeAlias = tuple[View, View | None, View]  # out, where and x
+
+
+class CumsumPlan(NamedTuple):
+    lines: int
+    length: int
+    in_place: bool  # otherwise `out` overlaps nothing
+    along: Lines  # line after line
+    across: Lines  # the first item of every line, then the second
+
+    def pack(self) -> bytes:
+        views = b"".join(map(pack_view, (*self.along, *self.across)))
+        return struct.pack("3q", self.lines, self.length, self.in_place) + views
+
+
+class BinIndex(NamedTuple):
+    view: View
+    length: int  # of the axis that it indexes
+    has_negatives: bool
+
+
+class BinsPlan(NamedTuple):
+    """The indices have x's shape. The axes of `out` that they leave are x's last."""
+
+    out: View
+    indices: Sequence[BinIndex]
+    x: View
+    bins: int
+    zeroed: bool
+
+    @property
+    def terms(self) -> int:
+        return math.prod(self.x.shape)
+
+    def pack(self) -> bytes:
+        row_length = math.prod(self.out.shape[len(self.indices) :])
+        head = struct.pack("5q", self.terms, self.bins, row_length, self.zeroed, len(self.indices))
+        return head + pack_view(self.out) + pack_view(self.x)
+
+    def pack_indices(self) -> bytes:
+        return b"".join(struct.pack("2q", *rest) + pack_view(view) for view, *rest in self.indices)

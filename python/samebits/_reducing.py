@@ -8,7 +8,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from ._formats import FLOAT32, FLOAT64, widest
 from ._operands import Operands, broadcast_shape
-from ._plan import ReducePlan, Reduction, Shape, View
+from ._plan import ReducePlan, Reduction, Shape, View, in_memory_order
 
 Axis: TypeAlias = int | tuple[int, ...] | None
 Method: TypeAlias = Literal["exact", "fixed"]
@@ -41,14 +41,6 @@ def mask_views(operands: Operands, shape: Shape) -> list[View]:
     if broadcast_shape({"where": operands.where.shape, "the terms": shape}) != shape:
         raise ValueError(f"where has shape {operands.where.shape}, but the terms have {shape}")
     return [operands.device.view(operands.where).broadcast(shape)]
-
-
-def in_memory_order(views: list[View], axes: Sequence[int]) -> tuple[list[View], list[int]]:
-    """An exact result does not depend on the order of its terms, so take the fastest."""
-    for axis in axes:
-        if views[0].strides[axis] < 0 and views[0].shape[axis]:
-            views = [view.flipped(axis) for view in views]
-    return views, views[0].memory_order(axes)
 
 
 def run_reduction(

@@ -1,35 +1,14 @@
 """logsumexp, softmax and log_softmax."""
 
-import enum
 import math
-import struct
 from typing import Any, Literal
 
 from numpy.typing import DTypeLike
 
-from . import _cpu
-from ._operands import Array, Operands, require_cpu
-from ._plan import Shape, View, pack_view
-from ._reducing import Axis, in_memory_order, input_views, mask_views, reduced_axes
-
-_HARD_TERM_WORK = 64  # a term of logsumexp can take this many times as long as others' hard cases
-
-
-class _Operation(enum.IntEnum):
-    LOGSUMEXP = 0
-    SOFTMAX = 1
-    LOG_SOFTMAX = 2
-
-
-def _operands(
-    operation: _Operation, x: Array, out: Any, where: Array, dtype: Any, method: object
-) -> Operands:
-    only = "exact" if operation is _Operation.LOGSUMEXP else "fixed"
-    if not isinstance(method, str) or method != only:
-        raise ValueError(f"method must be {only!r}, not {method!r}")
-    operands = Operands({"x": x}, out, where, dtype)
-    require_cpu(operands.device, operation.name.lower())
-    return operands
+from ._formats import FLOAT64
+from ._operands import Array, Operands
+from ._plan import ReducePlan, Reduction, Shape, View, in_memory_order
+from ._reducing import Axis, choose_method, input_views, mask_views, reduced_axes
 
 
 def _require_out_shape(operands: Operands, shape: Shape) -> None:
@@ -37,11 +16,12 @@ def _require_out_shape(operands: Operands, shape: Shape) -> None:
         raise ValueError(f"out has shape {operands.out.shape}, but the result has shape {shape}")
 
 
-def _run(operation: _Operation, rows: int, length: int, out: View, inputs: list[View]) -> None:
-    """`inputs` is x, and then any mask. The bytes are those of an sb_softmax_plan."""
-    x, where = (*inputs, None)[:2]
-    plan = struct.pack("3q", operation, rows, length) + b"".join(map(pack_view, (out, where, x)))
-    _cpu.call("sb_private_softmax", rows * (length + 1) * _HARD_TERM_WORK, plan)
+def _plan(
+    reduction: Reduction, rows: int, length: int, out: View, inputs: list[View]
+) -> ReducePlan:
+    """`inputs` is x, and then any mask."""
+    where = inputs[1] if len(inputs) > 1 else None
+    return ReducePlan(reduction, FLOAT64, rows, length, out, where, inputs[0], None)
 
 
 def _deliver(operands: Operands, result: Any) -> Any:
@@ -61,7 +41,8 @@ def logsumexp(
     method: Literal["exact"] = "exact",
 ) -> Any:
     """log Σeˣ: the true value, rounded once. With no terms it is -inf."""
-    operands = _operands(_Operation.LOGSUMEXP, x, out, where, dtype, method)
+    reduction = choose_method({"exact": Reduction.LOGSUMEXP}, method)
+    operands = Operands({"x": x}, out, where, dtype)
     device, views = operands.device, input_views(operands)
     shape = views[0].shape
     axes = reduced_axes(axis, len(shape))
@@ -70,15 +51,16 @@ def logsumexp(
     _require_out_shape(operands, out_shape)
     views += mask_views(operands, shape)
 
-    result = operands.out
-    if result is None or any(map(device.view(result).may_overlap, views)):
-        result = device.allocate(out_shape, operands.format)
-    if result.size:
-        views, axes = in_memory_order(views, axes)
-        views = [view.with_axes(kept + axes) for view in views]
-        length = math.prod(shape[a] for a in axes)
-        _run(_Operation.LOGSUMEXP, result.size, length, device.view(result), views)
-    return _deliver(operands, result)
+    with device.current():
+        result = operands.out
+        if result is None or any(map(device.view(result).may_overlap, views)):
+            result = device.allocate(out_shape, operands.format)
+        if result.size:
+            views, axes = in_memory_order(views, axes)
+            views = [view.with_axes(kept + axes) for view in views]
+            length = math.prod(shape[a] for a in axes)
+            device.softmax(_plan(reduction, result.size, length, device.view(result), views))
+        return _deliver(operands, result)
 
 
 def _can_write(out: View, x: View, *masks: View) -> bool:
@@ -86,7 +68,7 @@ def _can_write(out: View, x: View, *masks: View) -> bool:
     return (out == x or not out.may_overlap(x)) and not any(map(out.may_overlap, masks))
 
 
-def _normalise(operation: _Operation, operands: Operands, axis: Axis) -> Any:
+def _normalise(reduction: Reduction, operands: Operands, axis: Axis) -> Any:
     device, views = operands.device, input_views(operands)
     shape = views[0].shape
     axes = reduced_axes(axis, len(shape))
@@ -94,16 +76,17 @@ def _normalise(operation: _Operation, operands: Operands, axis: Axis) -> Any:
     views += mask_views(operands, shape)
 
     order = views[0].memory_order(range(len(shape)))
-    result = operands.out
-    if result is None or not _can_write(device.view(result), *views):
-        result = device.allocate(shape, operands.format, order)
-    if result.size:
-        kept = [a for a in order if a not in axes]
-        views, axes = in_memory_order([*views, device.view(result)], axes)
-        *views, out = [view.with_axes(kept + axes) for view in views]
-        length = math.prod(shape[a] for a in axes)
-        _run(operation, result.size // length, length, out, views)
-    return _deliver(operands, result)
+    with device.current():
+        result = operands.out
+        if result is None or not _can_write(device.view(result), *views):
+            result = device.allocate(shape, operands.format, order)
+        if result.size:
+            kept = [a for a in order if a not in axes]
+            views, axes = in_memory_order([*views, device.view(result)], axes)
+            *views, out = [view.with_axes(kept + axes) for view in views]
+            length = math.prod(shape[a] for a in axes)
+            device.softmax(_plan(reduction, result.size // length, length, out, views))
+        return _deliver(operands, result)
 
 
 def softmax(
@@ -116,8 +99,8 @@ def softmax(
     method: Literal["fixed"] = "fixed",
 ) -> Any:
     """eˣ / Σeˣ, by the published sequence. An item that `where` leaves out counts as -inf."""
-    operation = _Operation.SOFTMAX
-    return _normalise(operation, _operands(operation, x, out, where, dtype, method), axis)
+    reduction = choose_method({"fixed": Reduction.SOFTMAX}, method)
+    return _normalise(reduction, Operands({"x": x}, out, where, dtype), axis)
 
 
 def log_softmax(
@@ -130,5 +113,5 @@ def log_softmax(
     method: Literal["fixed"] = "fixed",
 ) -> Any:
     """x − log Σeˣ, by the published sequence. An item that `where` leaves out counts as -inf."""
-    operation = _Operation.LOG_SOFTMAX
-    return _normalise(operation, _operands(operation, x, out, where, dtype, method), axis)
+    reduction = choose_method({"fixed": Reduction.LOG_SOFTMAX}, method)
+    return _normalise(reduction, Operands({"x": x}, out, where, dtype), axis)

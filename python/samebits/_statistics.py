@@ -6,7 +6,7 @@ from typing import Any, Literal
 from numpy.typing import DTypeLike
 
 from . import _cpu, _dask
-from ._operands import Array, Operands, require_cpu
+from ._operands import Array, Operands
 from ._plan import Reduction
 from ._reducing import Axis, choose_method, input_views, mask_views, reduced_axes, run_reduction
 
@@ -30,10 +30,11 @@ def _require_terms(name: str, operands: Operands, axes: list[int]) -> None:
     if operands.where is not None and all(shape):
         mask_views(operands, shape)  # checks its shape
         # One item stands for each broadcast axis.
-        where = operands.where[(None,) * (len(shape) - operands.where.ndim) + (...,)]
-        where = where[tuple(slice(None if stride else 1) for stride in where.strides)]
-        if not where.any(tuple(axes)).all():
-            raise ValueError(f"{name} needs a term, but where leaves none for some result")
+        with operands.device.current():
+            where = operands.where[(None,) * (len(shape) - operands.where.ndim) + (...,)]
+            where = where[tuple(slice(None if stride else 1) for stride in where.strides)]
+            if not where.any(tuple(axes)).all():
+                raise ValueError(f"{name} needs a term, but where leaves none for some result")
 
 
 def _statistic(
@@ -58,7 +59,6 @@ def _statistic(
             return result
 
     operands = Operands({"x": x}, out, where, dtype)
-    require_cpu(operands.device, name)
     views = input_views(operands)
     axes = reduced_axes(axis, len(views[0].shape))
     if reduction in (Reduction.MAX, Reduction.MIN):

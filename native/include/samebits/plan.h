@@ -38,6 +38,33 @@ typedef struct {
     sb_i64 skip_nan, ddof;
 } sb_reduce_plan;
 
+/* A stack of matrices. A factor's lines run along the axis
+   that is summed over. A result's are its rows. */
+typedef struct {
+    sb_view origins;             /* the first item of each matrix */
+    sb_i64 line_step, item_step; /* in bytes */
+} sb_stack;
+
+/* out[i, j] = Σ a[i, k]·b[j, k], for each matrix in the stacks. `format` is the fixed method's. */
+typedef struct {
+    sb_i64 fixed, format, matrices, rows, columns, terms;
+    sb_stack out, a, b;
+} sb_matmul_plan;
+
+/* An index for each term, in [−length, length). */
+typedef struct {
+    sb_i64 length, has_negatives;
+    sb_view view;
+} sb_bin_index;
+
+/* Term t goes to the item of `out` whose place in C order is
+   given by its indices and then by t mod row_length. Only the first `bins` items can get a term.
+   If `zeroed`, they are all +0. It goes with an array of `index_count` indices. */
+typedef struct {
+    sb_i64 terms, bins, row_length, zeroed, index_count;
+    sb_view out, x;
+} sb_bins_plan;
+
 SB_INLINE bool sb_is_present(const sb_view *view) { return view->rank != 0; }
 
 SB_INLINE char *sb_item_address(const sb_view *view, sb_i64 index)
@@ -52,14 +79,18 @@ SB_INLINE char *sb_item_address(const sb_view *view, sb_i64 index)
     return (char *)view->address + offset; /* NOLINT(performance-no-int-to-ptr) */
 }
 
-/* An integer or a boolean, aligned and in this machine's byte order, as a double that sb_store
-   takes to the nearest value of `format`. */
-SB_INLINE double sb_integer_item(const void *item, const sb_view *view, sb_format format)
+/* The bits of an item that is aligned, and in this machine's byte order. */
+SB_INLINE sb_u64 sb_item_bits(const void *item, sb_i64 bytes)
 {
-    sb_u64 word = view->item_bytes == 1   ? *(const unsigned char *)item
-                  : view->item_bytes == 2 ? *(const sb_u16 *)item
-                  : view->item_bytes == 4 ? *(const sb_u32 *)item
-                                          : *(const sb_u64 *)item;
+    return bytes == 8   ? *(const sb_u64 *)item
+           : bytes == 4 ? *(const sb_u32 *)item
+           : bytes == 2 ? *(const sb_u16 *)item
+                        : *(const unsigned char *)item;
+}
+
+/* An integer or a boolean, as a double that sb_store takes to the nearest value of `format`. */
+SB_INLINE double sb_integer_value(sb_u64 word, const sb_view *view, sb_format format)
+{
     if (view->kind == SB_BOOLEAN)
         return word != 0;
     sb_u64 sign = view->kind == SB_SIGNED ? word & 1ULL << (8 * view->item_bytes - 1) : 0;

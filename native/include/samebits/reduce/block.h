@@ -18,7 +18,10 @@ enum {
     SB_VAR,
     SB_STD,
     SB_MAX,
-    SB_MIN
+    SB_MIN,
+    SB_LOGSUMEXP,
+    SB_SOFTMAX,
+    SB_LOG_SOFTMAX
 };
 
 enum { SB_BLOCK_BITS = 11, SB_BLOCK_TERMS = 1 << SB_BLOCK_BITS, SB_BLOCK_GRANULE = 16 * SB_LANES };

@@ -5,84 +5,23 @@
 
 #include "columns.h"
 
-typedef struct {
-    sb_vf64 value;
-    sb_mask undecided;
-} sb_column_result;
-
-#define SB_PAIR_STEPS_ERROR 0x1p-87 /* eight of the operations of pair.h */
-
-SB_INLINE sb_column_result sb_known_result(sb_column_result result, sb_mask lanes, sb_vf64 value)
-{
-    result.value = sb_select(lanes, value, result.value);
-    result.undecided = sb_and(result.undecided, sb_not(lanes));
-    return result;
-}
-
-/* The value of `format` nearest to hi + lo. A narrow one is reached by way of a
-   double that is rounded to odd. */
-SB_INLINE sb_vf64 sb_round_pair(sb_vf64 hi, sb_vf64 lo, sb_format format)
-{
-    if (format == SB_FLOAT64)
-        return hi + lo;
-    sb_pair y = sb_two_sum(hi, lo);
-    sb_vu64 towards_zero = sb_bits(y.hi) - ((sb_bits(y.hi) ^ sb_bits(y.lo)) >> 63);
-    return sb_narrowed(sb_select(sb_zero_lanes(y.lo), y.hi, sb_from_bits(towards_zero | 1)),
-                       format);
-}
-
-/* Ziv's test, for a value that is y itself in the `exact` lanes, and elsewhere within `error` of y,
-   give or take the roundings that went into `error`. */
-SB_INLINE sb_column_result sb_decide_pair(sb_pair y, sb_vf64 error, sb_mask exact, sb_format format)
-{
-    y = sb_two_sum(y.hi, y.lo);
-    sb_vf64 underflow = sb_splat(sb_power_of_two(sb_min_exponent(SB_FLOAT64)));
-    sb_vf64 margin = 2.0 * (error + sb_abs(y.hi) * (SB_ROUNDOFF * SB_ROUNDOFF)) + underflow;
-    margin = sb_select(exact, sb_splat(0), margin);
-
-    sb_vf64 one_end = sb_round_pair(y.hi, y.lo + margin, format);
-    sb_vf64 other_end = sb_round_pair(y.hi, y.lo - margin, format);
-    sb_mask finite = sb_less(sb_abs(y.lo) + margin, sb_splat(SB_INFINITY));
-    sb_mask agreed = sb_none_set(sb_bits(one_end) ^ sb_bits(other_end), ~0ULL);
-    sb_column_result result = {one_end, sb_not(sb_and(finite, agreed))};
-    return result;
-}
-
 /* `loss` adds up either the roundings' errors, or the sizes of what was rounded. */
 SB_INLINE sb_vf64 sb_column_error(const sb_columns *columns, const sb_strip *strip)
 {
     return columns->loss * (sb_has_products(strip->reduction) ? SB_ROUNDOFF : 1);
 }
 
-/* The quotient's remainders are exact, so a mean that is a tie comes out with no error. */
-SB_INLINE sb_column_result sb_decide_mean(sb_pair sum, sb_vf64 error, sb_vf64 n, sb_format format)
-{
-    sb_vf64 hi = sum.hi / n;
-    sb_pair rest = sb_two_sum(sb_fma(-hi, n, sum.hi), sum.lo);
-    sb_vf64 lo = rest.hi / n;
-    error = error + (sb_abs(sb_fma(-lo, n, rest.hi)) + sb_abs(rest.lo));
-    return sb_decide_pair(sb_make_pair(hi, lo), error / n, sb_zero_lanes(error), format);
-}
-
-/* The square is tight, and positive. */
-SB_INLINE sb_column_result sb_decide_root(sb_pair square, sb_vf64 error, sb_format format)
-{
-    sb_pair root = sb_pair_sqrt(square);
-    error = error / root.hi + root.hi * SB_PAIR_STEPS_ERROR;
-    return sb_decide_pair(root, error, sb_zero_lanes(error), format);
-}
-
-SB_INLINE sb_column_result sb_sum_result(const sb_columns *columns, const sb_strip *strip,
-                                         sb_format format)
+SB_INLINE sb_decision sb_sum_result(const sb_columns *columns, const sb_strip *strip,
+                                    sb_format format)
 {
     sb_pair sum = sb_two_sum(columns->sum.hi, columns->sum.lo);
     sb_vf64 error = sb_column_error(columns, strip);
     sb_mask exact = sb_zero_lanes(error);
     bool mean = strip->reduction == SB_MEAN;
-    sb_column_result result = mean ? sb_decide_mean(sum, error, columns->count, format)
-                              : strip->reduction == SB_NORM_2
-                                  ? sb_decide_root(sum, error, format)
-                                  : sb_decide_pair(sum, error, exact, format);
+    sb_decision result = mean ? sb_decide_mean(sum, error, columns->count, format)
+                         : strip->reduction == SB_NORM_2
+                             ? sb_decide_root(sum, error, format)
+                             : sb_decide_pair(sum, error, exact, format);
 
     /* The high part starts at −0, and stays there only while every term is −0. */
     sb_vf64 zero = sb_select(sb_zero_lanes(columns->sum.hi), columns->sum.hi, sb_splat(0));
@@ -92,8 +31,8 @@ SB_INLINE sb_column_result sb_sum_result(const sb_columns *columns, const sb_str
 
 /* With d = x − pivot, the spread is n·Σd² − (Σd)². Since (Σ|d|)² ≤ n·Σd², the errors of both sums
    count relative to n·Σd²: that of Σd² once, and that of Σd twice. */
-SB_INLINE sb_column_result sb_spread_result(const sb_columns *columns, bool root, sb_i64 ddof,
-                                            sb_format format)
+SB_INLINE sb_decision sb_spread_result(const sb_columns *columns, bool root, sb_i64 ddof,
+                                       sb_format format)
 {
     const double row_error = 4 * (SB_TILE_ROWS + 8) * SB_ROUNDOFF * SB_ROUNDOFF;
     const double safe = 0x1p380; /* deviations within this factor of 1 keep every step in range */
@@ -106,8 +45,8 @@ SB_INLINE sb_column_result sb_spread_result(const sb_columns *columns, bool root
     sb_pair variance = sb_tighten(sb_pair_divide(sb_two_sum(spread.hi, spread.lo), divisor));
     sb_vf64 error = scaled.hi * (n * row_error + SB_PAIR_STEPS_ERROR) / divisor.hi;
 
-    sb_column_result result = root ? sb_decide_root(variance, error, format)
-                                   : sb_decide_pair(variance, error, sb_zero_lanes(error), format);
+    sb_decision result = root ? sb_decide_root(variance, error, format)
+                              : sb_decide_pair(variance, error, sb_zero_lanes(error), format);
     sb_mask in_range =
         sb_and(sb_less(sb_splat(1 / safe), columns->loss), sb_less(columns->loss, sb_splat(safe)));
     result.undecided = sb_or(result.undecided, sb_not(in_range));
@@ -143,7 +82,7 @@ SB_OUTLINE int sb_strip_finish(const sb_strip *strip, sb_i64 ddof, void *out, sb
     int count = 0;
     for (int column = 0; column < strip->width; column += SB_LANES) {
         const sb_columns *columns = sb_columns_at(strip, column);
-        sb_column_result result = {sb_splat(0), sb_nan_lanes(sb_splat(0))};
+        sb_decision result = sb_decided(sb_splat(0));
         if (sb_is_fixed(reduction))
             result.value = sb_tree_result(strip, column);
         else if (sb_is_extreme(reduction))

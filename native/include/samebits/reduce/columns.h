@@ -3,15 +3,13 @@
 #ifndef SAMEBITS_REDUCE_COLUMNS_H
 #define SAMEBITS_REDUCE_COLUMNS_H
 
-#include "../arith/pair.h"
+#include "decision.h"
 #include "exact.h"
 #include "extreme.h"
 #include "product.h"
 
 /* A power of two, so that a tile is a subtree. More rows might not fit one set of the cache. */
 enum { SB_TILE_ROWS = 8 };
-
-#define SB_ROUNDOFF 0x1p-53
 
 /* The state of SB_LANES columns. A reduction uses only some of it. */
 typedef struct {
@@ -52,8 +50,6 @@ SB_INLINE double *sb_subtree_row(const sb_strip *strip, int height)
 {
     return strip->subtrees + (sb_i64)height * strip->width;
 }
-
-SB_INLINE sb_mask sb_zero_lanes(sb_vf64 x) { return sb_equal(x, sb_splat(0)); }
 
 SB_INLINE sb_mask sb_true_bytes(const unsigned char *bytes)
 {

@@ -5,9 +5,8 @@
 #ifndef SAMEBITS_REDUCE_EXP_SUM_H
 #define SAMEBITS_REDUCE_EXP_SUM_H
 
-#include "../arith/convert.h"
-#include "../arith/pair.h"
 #include "../tables/logsumexp.h"
+#include "decision.h"
 
 /* An array of float64 values, or else of float32. */
 typedef struct {
@@ -39,8 +38,6 @@ SB_INLINE sb_vf64 sb_largest_of(sb_logits x, int count)
     }
     return sb_select(nan, sb_splat(SB_NAN), largest);
 }
-
-SB_INLINE sb_mask sb_finite_lanes(sb_vf64 x) { return sb_less(sb_abs(x), sb_splat(SB_INFINITY)); }
 
 /* A peak is an x that equals the largest, so that its term is 1. Peaks are counted apart, which
    keeps the relative accuracy of the others' sum, however small that is. */

@@ -181,7 +181,8 @@ SB_OUTLINE bool sb_long_sum_round(const sb_long_sum *sum, sb_long_pass *pass, do
                                   sb_format format, double *result)
 {
     if (sum->terms == 1) {
-        *result = sb_wide_round(sb_wide_from_double(largest + 0.0), format);
+        *result =
+            sb_wide_round(sb_wide_from_double(sb_magnitude_bits(largest) ? largest : 0), format);
         return true;
     }
     sb_wide step = sb_wide_log1p(sb_long_sum_excess(*sum, pass->words));

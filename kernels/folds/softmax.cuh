@@ -1,0 +1,65 @@
+/* What a row of softmax or log_softmax shares in its last step. It is written in float64. */
+#include <samebits/reduce/expansion.h>
+#include <samebits/reduce/softmax.h>
+
+#include "fold.cuh"
+
+struct sb_softmax_fold : sb_fold {
+    sb_expansion sum;
+    sb_vf64 m;
+
+    SB_METHOD void start(const sb_reduce_plan &, const sb_teams &teams, sb_i64 output)
+    {
+        sum = sb_empty_expansion();
+        m = teams.largest[output];
+    }
+
+    SB_METHOD void add(const sb_reduce_plan &, sb_vf64 x, sb_vf64)
+    {
+        sb_vf64 term = sb_softmax_term(sb_two_sum(x, -m));
+        sb_expansion_add(&sum, &term, 1);
+    }
+
+    SB_METHOD void merge(const sb_reduce_plan &, const sb_softmax_fold &later)
+    {
+        sb_expansion_merge(&sum, later.sum);
+    }
+
+    SB_METHOD sb_decision finish(const sb_reduce_plan &plan, const sb_teams &, sb_i64)
+    {
+        bool logarithm = plan.reduction == SB_LOG_SOFTMAX;
+        sb_vf64 last_term = logarithm ? -1.0 : 0.0;
+        sb_expansion_add(&sum, &last_term, 1);
+        sb_decision total = sb_expansion_round(&sum, SB_FLOAT64);
+        total.value = sb_canonical(sb_softmax_normaliser(total.value, m, logarithm));
+        return total;
+    }
+};
+
+struct sb_exact_softmax_fold : sb_large_fold {
+    sb_accumulator sum;
+    sb_vf64 m;
+
+    SB_METHOD void start(const sb_reduce_plan &, const sb_teams &teams, sb_i64 output)
+    {
+        sum = {};
+        m = teams.largest[output];
+    }
+
+    SB_METHOD void add(const sb_reduce_plan &, sb_vf64 x, sb_vf64)
+    {
+        sb_accumulator_add(&sum, (double)sb_softmax_term(sb_two_sum(x, -m)));
+    }
+
+    SB_METHOD void merge(const sb_reduce_plan &, const sb_exact_softmax_fold &later)
+    {
+        sb_accumulator_merge(&sum, &later.sum);
+    }
+
+    SB_METHOD sb_decision finish(const sb_reduce_plan &plan, const sb_teams &, sb_i64)
+    {
+        bool logarithm = plan.reduction == SB_LOG_SOFTMAX;
+        double total = sb_softmax_exact_total(&sum, logarithm);
+        return sb_decided(sb_softmax_normaliser(total, m, logarithm));
+    }
+};

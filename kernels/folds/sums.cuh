@@ -1,0 +1,93 @@
+/* Sums, means, dot products and norms. */
+#include <samebits/reduce/expansion.h>
+#include <samebits/reduce/moments.h>
+
+#include "fold.cuh"
+
+/* SB_KERNEL_REDUCTION is the plan's, but that SB_SUM also serves SB_MEAN. */
+struct sb_sum_fold : sb_fold {
+    static constexpr bool takes_runs = true;
+
+    sb_expansion sum;
+    sb_i64 count;
+
+    static SB_METHOD bool is_paired(const sb_reduce_plan &)
+    {
+        return SB_KERNEL_REDUCTION == SB_DOT;
+    }
+
+    SB_METHOD void start(const sb_reduce_plan &, const sb_teams &, sb_i64)
+    {
+        sum = sb_empty_expansion();
+        count = 0;
+    }
+
+    SB_METHOD void add_run(const sb_reduce_plan &plan, const sb_term_run &given)
+    {
+        sb_term_run terms = given.filled(-0.0);
+        SB_UNROLL
+        for (int i = 0; i < SB_TERM_RUN; i++)
+            terms.x[i] = SB_KERNEL_REDUCTION == SB_NORM_1 ? sb_abs(terms.x[i]) : terms.x[i];
+        if (sb_has_products(SB_KERNEL_REDUCTION))
+            sb_expansion_add_products(&sum, terms.x, is_paired(plan) ? terms.y : terms.x, SB_TERM_RUN);
+        else
+            sb_expansion_add(&sum, terms.x, SB_TERM_RUN);
+        count += __popc(terms.kept);
+    }
+
+    /* For a prefix sum. */
+    SB_METHOD void add(const sb_reduce_plan &, sb_vf64 x, sb_vf64)
+    {
+        sb_expansion_add(&sum, &x, 1);
+        count++;
+    }
+
+    SB_METHOD void merge(const sb_reduce_plan &, const sb_sum_fold &later)
+    {
+        sb_expansion_merge(&sum, later.sum);
+        count += later.count;
+    }
+
+    SB_METHOD sb_decision finish(const sb_reduce_plan &plan, const sb_teams &, sb_i64) const
+    {
+        bool mean = SB_KERNEL_REDUCTION == SB_SUM && plan.reduction == SB_MEAN;
+        if (!count)
+            return sb_decided(mean ? SB_NAN : 0);
+        if (mean || SB_KERNEL_REDUCTION == SB_NORM_2)
+            return sb_expansion_statistic(&sum, mean ? SB_MEAN : SB_NORM_2, (double)count,
+                                          sb_out_format(plan));
+        return sb_expansion_round(&sum, sb_out_format(plan));
+    }
+};
+
+/* python/samebits/_kernels/reductions.py reads these bytes, for an Accumulator. */
+struct sb_exact_sum_fold : sb_large_fold {
+    sb_total total;
+
+    static SB_METHOD bool is_paired(const sb_reduce_plan &plan) { return plan.reduction == SB_DOT; }
+
+    SB_METHOD void start(const sb_reduce_plan &, const sb_teams &, sb_i64) { total = {}; }
+
+    SB_METHOD void add(const sb_reduce_plan &plan, sb_vf64 x, sb_vf64 y)
+    {
+        sb_add_term(&total.sum, (sb_reduction)plan.reduction,
+                    (double)(plan.reduction == SB_NORM_1 ? sb_abs(x) : x),
+                    (double)(is_paired(plan) ? y : x));
+        total.included++;
+    }
+
+    SB_METHOD void merge(const sb_reduce_plan &, const sb_exact_sum_fold &later)
+    {
+        sb_total_merge(&total, &later.total);
+    }
+
+    SB_METHOD sb_decision finish(const sb_reduce_plan &plan, const sb_teams &, sb_i64) const
+    {
+        double result;
+        if (plan.reduction == SB_MEAN)
+            sb_mean_round(&total, sb_out_format(plan), &result);
+        else
+            sb_total_round(&total, (sb_reduction)plan.reduction, sb_out_format(plan), &result);
+        return sb_decided(result);
+    }
+};

@@ -1,0 +1,24 @@
+"""Elementwise functions."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from .._plan import MapPlan
+from .grid import divide_up, launch, resident_threads
+from .sources import accurate_source, map_source
+
+if TYPE_CHECKING:
+    from .._cuda import Gpu
+
+_RUN = 4  # items that a thread takes at once
+_WORD_RUNS = 8  # a word of doubts has a byte for each
+
+
+def map_items(gpu: "Gpu", plan: MapPlan) -> None:
+    packed, accurate = plan.pack(), accurate_source(plan.function)
+    words = divide_up(plan.size, _RUN * _WORD_RUNS)
+    doubts = gpu.xp.empty(words, np.uint64) if accurate else None
+    launch(gpu, map_source(plan.function, plan.format), "sb_map", words * _WORD_RUNS, packed, doubts)
+    if accurate:
+        launch(gpu, accurate, "sb_map_accurate", min(words, resident_threads(gpu)), packed, doubts)

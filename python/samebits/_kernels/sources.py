@@ -1,0 +1,134 @@
+"""Every kernel, with the macros that specialise it."""
+
+import functools
+from typing import NamedTuple
+
+from .._formats import FLOAT32, FLOAT64, FORMATS, Format
+from .._nvrtc import Source
+from .._plan import CONVERT, Function, Reduction
+
+LONG_PASSES = 5  # of logsumexp's second tier
+LONG_PASS_BYTES = 48
+
+
+class Fold(NamedTuple):
+    """A struct of kernels/folds/. The kernel checks its size."""
+
+    source: Source
+    size: int
+    is_large: bool
+
+
+def _fold(header: str, name: str, size: int, reduction: Reduction | None = None) -> Fold:
+    """A large fold reads its reduction from the plan."""
+    macros = {
+        "SB_STATIC_FOLDS": f"<folds/{header}.cuh>",
+        "SB_STATIC_FOLD": f"sb_{name}_fold",
+        "SB_STATIC_FOLD_BYTES": size,
+        "SB_KERNEL_REDUCTION": int(reduction or 0),
+    }
+    if header == "logsumexp":
+        macros |= {"SB_STATIC_PASSES": LONG_PASSES, "SB_STATIC_PASS_BYTES": LONG_PASS_BYTES}
+    return Fold(Source.of("reduce.cu", macros), size, is_large=reduction is None)
+
+
+_R = Reduction
+_SUMS = {r: _fold("sums", "sum", 48, r) for r in (_R.SUM, _R.DOT, _R.NORM_1, _R.NORM_2)}
+_SUMS[_R.MEAN] = _SUMS[_R.SUM]
+_SPREADS = dict.fromkeys((_R.VAR, _R.STD), _fold("moments", "moments", 88, _R.VAR))
+_SOFTMAXES = dict.fromkeys(
+    (_R.SOFTMAX, _R.LOG_SOFTMAX), _fold("softmax", "softmax", 48, _R.SOFTMAX)
+)
+
+FIRST_FOLDS = {
+    **_SUMS,
+    **_SPREADS,
+    **_SOFTMAXES,
+    **{r: _fold("extremes", "extreme", 8, r) for r in (_R.MAX, _R.MIN, _R.NORM_MAX)},
+    **{r: _fold("trees", "tree", 24, r) for r in (_R.FIXED_SUM, _R.FIXED_DOT, _R.PROD)},
+    _R.LOGSUMEXP: _fold("logsumexp", "logsumexp", 40, _R.LOGSUMEXP),
+}
+
+# For the outputs that the first leave undecided.
+SECOND_FOLDS = {
+    **dict.fromkeys(_SUMS, _fold("sums", "exact_sum", 1144)),
+    **dict.fromkeys(_SPREADS, _fold("moments", "exact_moments", 2288)),
+    **dict.fromkeys(_SOFTMAXES, _fold("softmax", "exact_softmax", 1112)),
+    _R.LOGSUMEXP: _fold("logsumexp", "long_logsumexp", 448),
+}
+
+SCANS = {
+    fold: fold.source._replace(file="scan.cu")
+    for fold in (FIRST_FOLDS[_R.SUM], SECOND_FOLDS[_R.SUM])
+}
+NORMALISERS = {r: Source.of("softmax.cu", {"SB_KERNEL_REDUCTION": int(r)}) for r in _SOFTMAXES}
+BINS = Source.of("bins.cu", {})
+
+TILE_SIDE = 16  # threads
+
+
+class Tiling(NamedTuple):
+    source: Source
+    rows: int
+    columns: int
+
+
+def _tiling(cell: str, rows: int, columns: int) -> Tiling:
+    """A thread's rows and columns take about half of its registers."""
+    macros = {"SB_STATIC_CELL": cell, "SB_STATIC_ROWS": rows, "SB_STATIC_COLUMNS": columns}
+    return Tiling(Source.of("matmul.cu", macros), rows * TILE_SIDE, columns * TILE_SIDE)
+
+
+TILINGS = {
+    (_R.FIXED_DOT, FLOAT32): _tiling("sb_fixed_float32_cell", 8, 8),
+    (_R.FIXED_DOT, FLOAT64): _tiling("sb_fixed_float64_cell", 8, 4),
+    (_R.DOT, FLOAT32): _tiling("sb_exact_float32_cell", 8, 4),
+    (_R.DOT, FLOAT64): _tiling("sb_exact_float64_cell", 4, 4),
+}
+CHAINS = {
+    format: Source.of("chains.cu", {"SB_STATIC_CELL": f"sb_fixed_{format.name}_cell"})
+    for format in (FLOAT32, FLOAT64)
+}
+
+
+# Those of elementary/basic.h, which leave nothing undecided.
+_ONE_PATH = {CONVERT.name, "add", "subtract", "multiply", "divide", "fma", "sqrt"}
+
+
+@functools.cache
+def map_source(function: Function, format: Format) -> Source:
+    macros = {
+        "SB_KERNEL_FORMAT": format.code,
+        "SB_STATIC_FIRST": f"SB_FIRST_{len(function.arguments)}",
+    }
+    if function.name not in _ONE_PATH:
+        macros["SB_STATIC_FAST"] = f"sb_{function.name}_fast"
+    elif function is not CONVERT:
+        macros["SB_STATIC_LANES"] = f"sb_{function.name}_lanes"
+    return Source.of("map.cu", macros)
+
+
+@functools.cache
+def accurate_source(function: Function) -> Source | None:
+    macros = {
+        "SB_STATIC_ACCURATE": f"sb_{function.name}_accurate",
+        "SB_STATIC_FIRST": f"SB_FIRST_{len(function.arguments)}",
+    }
+    return None if function.name in _ONE_PATH else Source.of("map_accurate.cu", macros)
+
+
+def all_sources() -> list[Source]:
+    from .._functions import FUNCTIONS
+
+    functions = (CONVERT, *FUNCTIONS.values())
+    found = [
+        *(fold.source for fold in (*FIRST_FOLDS.values(), *SECOND_FOLDS.values())),
+        *SCANS.values(),
+        *NORMALISERS.values(),
+        BINS,
+        *(tiling.source for tiling in TILINGS.values()),
+        *CHAINS.values(),
+        *(map_source(function, format) for function in functions for format in FORMATS.values()),
+        *filter(None, map(accurate_source, functions)),
+    ]
+    return list(dict.fromkeys(found))
