@@ -49,6 +49,13 @@ if(SKBUILD)
     set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN/lib")
   endif()
 
+  # For conformance reports and bug reports.
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+  get_directory_property(options COMPILE_OPTIONS)
+  list(JOIN options " " options)
+  file(WRITE "${PROJECT_BINARY_DIR}/flags.txt" "${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${type}} ${options}")
+  install(FILES "${PROJECT_BINARY_DIR}/flags.txt" DESTINATION samebits)
+
   install(TARGETS _core DESTINATION samebits)
   # NVRTC compiles the kernels from these and the headers, on the user's machine.
   install(DIRECTORY kernels DESTINATION samebits)

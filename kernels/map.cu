@@ -8,7 +8,8 @@
 #if defined(SB_STATIC_FAST)
 #define ATTEMPT(...) SB_STATIC_FAST(__VA_ARGS__, SB_KERNEL_FORMAT)
 #elif defined(SB_STATIC_LANES)
-#define ATTEMPT(...) sb_decision{SB_STATIC_LANES(__VA_ARGS__, SB_KERNEL_FORMAT), false}
+#define ATTEMPT(...)                                                                               \
+    sb_decision { SB_STATIC_LANES(__VA_ARGS__, SB_KERNEL_FORMAT), false }
 #else
 #define ATTEMPT(x) sb_decided(x)
 #endif

@@ -1,6 +1,5 @@
 """bincount and add_at against exact arithmetic."""
 
-import functools
 import itertools
 import math
 import sys
@@ -14,8 +13,7 @@ import samebits as sb
 import strategies
 from conformance.formats import FLOAT32, FLOAT64, FORMATS
 from conformance.oracle import cumsum as oracle
-from samebits import _cpu, _cuda, _nvrtc
-from stand_in import cupy as stand_in
+from samebits import _cpu
 from support import LAYOUTS, assert_bits, assert_interruptible, each_isa, run_python, terms_of
 
 SPREAD = 1500  # bins this far apart are too many for a table, and fall in several buckets
@@ -224,22 +222,6 @@ def test_tensors():
     sb.add_at(a, i, torch.ones(300))
     assert a.tolist() == [0, 300]
     assert torch.equal(sb.bincount(i, torch.ones(300)), torch.tensor([0.0, 300.0]))
-
-
-def test_arrays_on_a_gpu_are_refused(monkeypatch):
-    monkeypatch.setitem(sys.modules, "cupy", stand_in)
-    monkeypatch.setattr(_cuda, "_gpu", functools.cache(_cuda.Gpu))
-    monkeypatch.setattr(_nvrtc, "target_for", str)  # nothing is compiled
-    x, i = stand_in.asarray(np.ones(2)), stand_in.asarray(np.arange(2))
-    for call, *arguments in (
-        (sb.cumsum, x),
-        (sb.bincount, i, x),
-        (sb.bincount, i, np.ones(2)),
-        (sb.add_at, x, i, 1.0),
-        (sb.add_at, np.ones(2), i, 1.0),
-    ):
-        with pytest.raises(NotImplementedError, match=f"{call.__name__} does not run on a GPU"):
-            call(*arguments)
 
 
 def test_any_byte_but_zero_is_a_true_index():

@@ -119,6 +119,7 @@ def test_this_machine_conforms(tmp_path):
     isas, threads = zip(*(run["configuration"].split(",") for run in report["runs"]), strict=True)
     assert (set(isas), len(set(threads))) == (set(_cpu.available_isas()), 3)
     assert {"cpu", "compiler", "flags"} <= report["environment"].keys()
+    assert "-ffp-contract=off" in report["environment"]["flags"]
 
 
 def test_each_level_adds_to_the_digest_as_the_docs_say(conform, suite):
@@ -270,13 +271,6 @@ def test_a_gpu_runs_every_launch_shape_and_gives_the_same_digest(fake, conform, 
     names = [run["configuration"].removeprefix("cuda:0, ") for run in report["runs"]]
     assert names == [*_cuda.open_device(0).launch_shapes(), "every float32"]
     assert {"gpu", "uuid", "driver", "compiler", "flags"} <= report["environment"].keys()
-
-
-def test_a_gpu_check_says_that_the_accumulator_ran_on_the_host(fake, conform, suite, capsys):
-    rewrite(suite, "[accumulator float16 float16]\n3c00,3c00 = 4000")
-    status, report = conform("--device", "cuda")
-    assert (status, report["environment"]["on the host"]) == (0, "accumulator")
-    assert "only on the host" in capsys.readouterr().err
 
 
 def test_a_missing_gpu_never_falls_back(conform):

@@ -1,4 +1,4 @@
-"""The CUDA back end, on a GPU if there is one, and on a stand-in for one."""
+"""The kernels give the oracle's results, on a GPU if there is one, and on a stand-in for one."""
 
 import json
 
@@ -9,69 +9,83 @@ from hypothesis import strategies as st
 
 import samebits as sb
 import strategies
-from conformance.formats import FLOAT32, FLOAT64
-from conformance.oracle import functions
-from conformance.reduction_vectors import ORACLES, PAIRED
+from conformance.formats import FORMATS
+from conformance.oracle import arrays, functions, reductions
+from on_device import upload
 from samebits import _cli
-from samebits._conformance.runner import OPERATIONS
-from support import assert_bits, terms_of
+from samebits._conformance.operations import OPERATIONS
+from support import FUNCTIONS, assert_bits, hard_case_sets
 
-pytestmark = pytest.mark.xdist_group("cuda")
+HARD_CASES_TRIED = 1500
 
 
 def test_conformance(cupy, tmp_path):
+    """It runs at every launch shape."""
     path = tmp_path / "report.json"
     assert _cli.main(["conform", "--device", "cuda", "--json", str(path)]) == 0
-    assert json.loads(path.read_text())["device"] == "cuda:0"
+    report = json.loads(path.read_text())
+    assert report["device"] == "cuda:0"
+    assert len(report["runs"]) > 2
 
 
-@pytest.mark.parametrize("name", ORACLES)
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_hard_cases_in_place(fake, name):
+    """The accurate kernel must still find the input that the fast one left undecided."""
+    for format, arguments in hard_case_sets(name):
+        arguments = [a[:: len(a) // HARD_CASES_TRIED + 1] for a in arguments]
+        first, *rest = (upload(fake, format.array(a)) for a in arguments)
+        getattr(sb, name)(first, *rest, out=first)
+        assert_bits(first.get(), functions.rounded(name, format, *arguments), format)
+
+
+@pytest.mark.parametrize("name", arrays.ALONG_LINES)
+@settings(max_examples=50)
+@given(format=strategies.formats, to=strategies.formats, data=st.data())
+def test_hard_terms(cupy, name, format, to, data):
+    terms = data.draw(strategies.term_pairs(format))[: 1 + (name in arrays.PAIRED)]
+    if name in ("logsumexp", "softmax", "log_softmax"):
+        terms = [terms[0][-300:]]  # their oracles are slow
+    if name in ("max", "min") and not len(terms[0]):
+        return
+    lines = [line[None] for line in terms]
+    expected = arrays.along_lines(name, lines, np.ones(lines[0].shape, bool), 1, format, to)
+    inputs = (upload(cupy, format.array(line)) for line in terms)
+    assert_bits(OPERATIONS[name](*inputs, dtype=to.dtype).get().ravel(), expected, to)
+
+
+@pytest.mark.parametrize("method", ["exact", "fixed"])
+@settings(max_examples=25)
+@given(format=strategies.formats, to=strategies.formats, data=st.data())
+def test_hard_terms_in_a_tile(cupy, method, format, to, data):
+    """Zeros fill the tile, but for one row and one column."""
+    x, y = (terms[-700:] for terms in data.draw(strategies.term_pairs(format)))
+    a, b = np.zeros((40, len(x))), np.zeros((len(x), 40))
+    a[37], b[:, 5] = x, y
+    factors = (upload(cupy, format.array(matrix)) for matrix in (a, b))
+    obtained = sb.matmul(*factors, dtype=to.dtype, method=method).get()
+    expected = arrays.product(a[36:38], b[:, 4:6], method == "fixed", format, to)
+    assert_bits(obtained[36:38, 4:6].ravel(), expected, to)
+
+
 @settings(max_examples=60)
 @given(format=strategies.formats, data=st.data())
-def test_hard_terms(cupy, name, format, data):
-    arguments = data.draw(strategies.term_pairs(format))[: 1 + (name in PAIRED)]
-    obtained = OPERATIONS[name](*(cupy.asarray(format.array(a)) for a in arguments))
-    assert_bits(obtained.get(), ORACLES[name](*map(terms_of, arguments), format), format)
+def test_hard_terms_in_a_bin(cupy, format, data):
+    x, _ = data.draw(strategies.term_pairs(format))
+    bins = np.arange(len(x)) % 2 * data.draw(st.sampled_from([0, 3, 100_000]))
+    obtained = sb.bincount(upload(cupy, bins), upload(cupy, format.array(x)), minlength=1).get()
+    expected = np.zeros(bins.max(initial=0) + 1)
+    for k in set(bins.tolist()):
+        expected[k] = reductions.exact_sum([0.0, *x[bins == k].tolist()], format)
+    assert_bits(obtained, expected, format)
 
 
-@pytest.mark.parametrize("shape", [(5000, 3), (5, 3000), (0, 4), (4, 0)])
-def test_launch_shapes_axes_and_masks(cupy, launch_shape, shape):
-    rng = np.random.default_rng(0)
-    x, where = FLOAT32.array(rng.normal(size=shape)), rng.random(shape) < 0.7
-    where[:1] = False
-    on_device = cupy.asarray(x.T.copy()).transpose()
-
-    for name in ("sum", "fixed-sum"):
-        rows = [
-            terms_of(np.where(w, row, -0.0)) if w.any() else []
-            for row, w in zip(x, where, strict=True)
-        ]
-        obtained = OPERATIONS[name](on_device, axis=1, where=cupy.asarray(where))
-        assert_bits(obtained.get(), [ORACLES[name](row, FLOAT32) for row in rows], FLOAT32)
-
-    sines = functions.rounded("sin", FLOAT64, x.ravel().astype(float)).reshape(shape)
-    obtained = sb.sin(on_device, where=cupy.asarray(where), dtype=float)
-    assert_bits(obtained.get(), np.where(where, sines, 0), FLOAT64)
-
-
-def test_scalars_integers_and_overlap(cupy):
-    x = cupy.asarray(np.arange(1000, dtype=np.int16))
-    y = sb.fma(x, 2, np.float32(0.5))
-    assert isinstance(y, cupy.ndarray)
-    sb.add(y[:-1], 1, out=y[1:])
-    assert y.get().tolist() == [0.5, *(2 * n + 1.5 for n in range(999))]
-    rows = y[:4].reshape((2, 2))
-    sb.sum(rows, axis=1, out=rows[1])
-    assert rows.get().tolist() == [[0.5, 1.5], [2, 9]]
-
-
-def test_bit_tools(cupy):
-    x = np.array([0, 1e-45, np.nan], np.float32)
-    assert sb.fingerprint(cupy.asarray(x)) == sb.fingerprint(x)
-    assert sb.ulp_distance(cupy.asarray(x), -0.0).get().tolist() == [1, 2, 2**64 - 1]
-
-
-def test_statistics_refuse_a_device_array(cupy):
-    for function in (sb.nansum, sb.mean, sb.var, sb.max, sb.prod):
-        with pytest.raises(NotImplementedError, match="does not run on a GPU"):
-            function(cupy.asarray(np.ones(3)))
+@settings(max_examples=30)
+@given(format=strategies.formats, data=st.data())
+def test_an_accumulator_takes_device_arrays(cupy, format, data):
+    x, y = data.draw(strategies.term_pairs(format))
+    total = sb.Accumulator()
+    total.add(upload(cupy, format.array(x)))
+    total.add_products(upload(cupy, format.array(x)), upload(cupy, format.array(y)))
+    factors = [*x.tolist(), *x.tolist()], [*[1.0] * len(x), *y.tolist()]
+    for to in FORMATS:
+        assert_bits(total.round(to.dtype), reductions.exact_dot(*factors, to), to)

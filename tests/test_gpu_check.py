@@ -75,7 +75,7 @@ def test_the_gpu_tests_load_without_gmpy2():
 def test_the_sample_is_clean_on_the_stand_in(fake, sanitizer):
     done = stand_in.run_sanitized(
         sanitizer,
-        "from gpu_check import sample; sample.run(['exp', 'sum', 'astype', 'add', 'dot', 'norm'])",
+        "from gpu_check import sample; sample.run()",
     )
     assert done.returncode == 0, done.stderr
     assert int(done.stdout.split()[0]) > 0

@@ -293,13 +293,3 @@ def test_a_workspace_that_cannot_be_allocated():
 def test_ctrl_c(method, rows):
     setup = f"a = np.broadcast_to(1.0, ({rows}, 10**13))"
     assert_interruptible(f"sb.matmul(a, a.T, method={method!r})", setup)
-
-
-def test_cupy_arrays(cupy):
-    rng = np.random.default_rng(0)
-    a, b = rng.normal(size=(2, 3, 5)), rng.normal(size=(5, 4))
-    expected = [expected_product(matrix, b, "exact", FLOAT64, FLOAT64) for matrix in a]
-    for function in (sb.matmul, sb.dot):
-        assert_bits(function(cupy.asarray(a), cupy.asarray(b)).get(), expected, FLOAT64)
-        with pytest.raises(NotImplementedError, match="only on the CPU"):
-            function(cupy.asarray(a), cupy.asarray(b), method="fixed")

@@ -4,15 +4,23 @@ import re
 
 import pytest
 
-from ptx_audit import ptx_faults
-from samebits import _cuda, _nvrtc
-from samebits._formats import FLOAT32, FORMATS
+from ptx_audit import ptx_faults, spilled_bytes
+from samebits import _nvrtc
+from samebits._formats import FLOAT32
 from samebits._functions import FUNCTIONS
-from samebits._plan import CONVERT, MapPlan, ReducePlan, Reduction, View
+from samebits._kernels import sources
 from samebits._resources import installed
 
+TARGETS = ("sm_75", "sm_80", "sm_90", "sm_120")
 HOSTILE = ["--use_fast_math"]
-SMALL = _cuda.map_source(FUNCTIONS["add"], FLOAT32)
+VERBOSE = ["--ptxas-options=-v"]
+
+# These run only for what the fast kernels leave undecided.
+SLOW = {
+    *(fold.source for fold in sources.SECOND_FOLDS.values()),
+    *(source for fold, source in sources.SCANS.items() if fold.is_large),
+    *map(sources.accurate_source, FUNCTIONS.values()),
+}
 
 
 @pytest.fixture(autouse=True)
@@ -20,41 +28,46 @@ def _nvrtc_is_there():
     pytest.importorskip("cuda.bindings.nvrtc")
 
 
-@pytest.mark.parametrize("function", [CONVERT, *FUNCTIONS.values()], ids=lambda f: f.name)
-def test_every_function_passes_the_audit(function):
-    for format in FORMATS.values():
-        compiled = _nvrtc.compile_source(_cuda.map_source(function, format), "compute_75", HOSTILE)
-        assert not compiled.log
-        assert b".entry sb_map" in compiled.ptx
-        assert not ptx_faults(compiled.ptx.decode())
+def _name(source):
+    values = (value for name, value in source.macros if not name.endswith(("FIRST", "FOLDS")))
+    return "-".join((source.file, *values))
 
 
-@pytest.mark.parametrize("target", ["sm_75", "sm_90", "sm_120"])
-def test_machine_code(target):
-    for source in (_cuda.REDUCE_SOURCE, _cuda.map_source(FUNCTIONS["sin"], FORMATS["float64"])):
-        compiled = _nvrtc.compile_source(source, target, HOSTILE)
+def _kernel_spills(compiled):
+    spills = spilled_bytes(compiled.log)
+    return {name: spills[name] for name in re.findall(r"\.entry (\w+)", compiled.ptx.decode())}
+
+
+@pytest.mark.parametrize("source", sources.all_sources(), ids=_name)
+def test_every_kernel(source):
+    for target in TARGETS:
+        compiled = _nvrtc.compile_source(source, target, VERBOSE)
         assert compiled.cubin.startswith(b"\x7fELF")
-        assert not ptx_faults(compiled.ptx.decode())
+        assert "warning" not in compiled.log
+        assert not ptx_faults(compiled.ptx.decode()), target
+        if source not in SLOW:
+            assert set(_kernel_spills(compiled).values()) == {0}, target
+    assert not ptx_faults(_nvrtc.compile_source(source, "compute_75", HOSTILE).ptx.decode())
+
+
+def test_every_file_is_among_the_sources():
+    files = {path.name for path in installed("kernels").glob("*.cu")}
+    assert files == {source.file for source in sources.all_sources()}
 
 
 def test_the_audit_finds_planted_faults():
     plants = ["-D__dadd_rn(a,b)=((a)+(b))", "-D__dsqrt_rn(a)=sqrtf(a)"]
     for name, plant, fault in zip(("add", "sqrt"), plants, ("add.f64", "approx"), strict=True):
-        source = _cuda.map_source(FUNCTIONS[name], FLOAT32)
+        source = sources.map_source(FUNCTIONS[name], FLOAT32)
         ptx = _nvrtc.compile_source(source, "compute_90", [*HOSTILE, plant]).ptx.decode()
         assert fault in " ".join(ptx_faults(ptx))
 
 
-def test_plans_are_as_long_as_the_kernels_parameters():
-    view = View(0, 0, 8, False, (1,), (8,))
-    plans = {
-        SMALL: MapPlan(CONVERT, FLOAT32, 1, view, None, [view]),
-        _cuda.REDUCE_SOURCE: ReducePlan(Reduction.SUM, FLOAT32, 1, 1, view, None, view, None),
-    }
-    for source, plan in plans.items():
-        ptx = _nvrtc.compile_source(source, "compute_90").ptx.decode()
-        sizes = re.findall(r"\.entry \w+\(\s*\.param \.align 8 \.b8 \w+\[(\d+)\]", ptx)
-        assert set(sizes) == {str(len(plan.pack()))}
+def test_too_few_registers_show_as_spills():
+    no_bounds = "-D__launch_bounds__(...)="  # they would outrank the option
+    source = next(iter(sources.TILINGS.values())).source
+    compiled = _nvrtc.compile_source(source, "sm_90", [*VERBOSE, no_bounds, "--maxrregcount=64"])
+    assert _kernel_spills(compiled)["sb_multiply"] > 0
 
 
 def test_the_whole_core_is_cuda_text():

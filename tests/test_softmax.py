@@ -1,10 +1,8 @@
 """logsumexp, softmax and log_softmax."""
 
 import math
-import sys
 import tracemalloc
 from fractions import Fraction
-from unittest import mock
 
 import gmpy2
 import numpy as np
@@ -16,8 +14,7 @@ import samebits as sb
 import strategies
 from conformance.formats import FLOAT16, FLOAT32, FLOAT64, FORMATS, widen
 from conformance.oracle import softmax as oracle
-from samebits import _cpu, _cuda
-from stand_in import cupy as stand_in
+from samebits import _cpu
 from support import LAYOUTS, assert_bits, assert_interruptible, each_isa
 
 NAMES = ["logsumexp", "softmax", "log_softmax"]
@@ -312,14 +309,6 @@ def test_each_has_one_method(name):
     getattr(sb, name)([1.0], method=own)
     with pytest.raises(ValueError, match=f"method must be '{own}'"):
         getattr(sb, name)([1.0], method=other)
-
-
-@pytest.mark.parametrize("name", NAMES)
-def test_cupy_arrays_are_refused(name, monkeypatch):
-    monkeypatch.setitem(sys.modules, "cupy", stand_in)
-    monkeypatch.setattr(_cuda, "_gpu", lambda _number: mock.MagicMock(xp=stand_in))
-    with pytest.raises(NotImplementedError, match=f"{name} does not run on a GPU"):
-        getattr(sb, name)(stand_in.asarray(np.ones(3)))
 
 
 def test_ctrl_c_ends_a_long_row():

@@ -140,7 +140,7 @@ def test_an_index_tensor_joins_the_call(mock, fake):
         with operands.device.current():
             assert int(index.max()) == 5
         assert isinstance(operands.take_index([1], "i"), np.ndarray)
-        with pytest.raises(ValueError, match="i is on a GPU"):
+        with pytest.raises(ValueError, match="weights is on cpu, i is on cuda:0"):
             Operands({"weights": np.ones(2)}).take_index(index, "i")
 
 

@@ -29,7 +29,8 @@ struct sb_sum_fold : sb_fold {
         for (int i = 0; i < SB_TERM_RUN; i++)
             terms.x[i] = SB_KERNEL_REDUCTION == SB_NORM_1 ? sb_abs(terms.x[i]) : terms.x[i];
         if (sb_has_products(SB_KERNEL_REDUCTION))
-            sb_expansion_add_products(&sum, terms.x, is_paired(plan) ? terms.y : terms.x, SB_TERM_RUN);
+            sb_expansion_add_products(&sum, terms.x, is_paired(plan) ? terms.y : terms.x,
+                                      SB_TERM_RUN);
         else
             sb_expansion_add(&sum, terms.x, SB_TERM_RUN);
         count += __popc(terms.kept);

@@ -17,21 +17,14 @@ from ._reducing import choose_method
 _MOST_TERMS = 1 << 42  # what a cell of reduce/bins.h holds
 
 
-def _index_array(value: Any, name: str, device: Device) -> Any:
-    """A list or a number suits any device, as in any subscript."""
-    array, found = as_array(value, "i")
-    if found and found.name != device.name and not isinstance(value, Sequence):
-        other = "a" if name == "add_at" else "weights"
-        raise ValueError(
-            f"the arguments must be on one device, but {other} is on {device.name}, "
-            f"i is on {found.name}"
-        )
+def _index_array(operands: Operands, value: Any, name: str) -> Any:
+    array = operands.take_index(value, "i")
     if not array.size and isinstance(value, Sequence):
         array = array.astype(np.intp)
     if array.dtype.kind not in "iub":
         error = IndexError if name == "add_at" else TypeError  # as in NumPy
         raise error(f"i has dtype {array.dtype}, but indices are integers")
-    return device.xp.asarray(array)
+    return array
 
 
 def _extremes(index: Any) -> tuple[int, int]:
@@ -49,9 +42,9 @@ def _add_to_bins(device: Device, plan: BinsPlan) -> None:
         device.add_to_bins(plan)
 
 
-def _count(operands: Operands, i: Array, minlength: int) -> Any:
+def _count(operands: Operands, index: Any, minlength: int) -> Any:
     device = operands.device
-    index, terms = _index_array(i, "bincount", device), device.view(operands.inputs["weights"])
+    index, terms = device.xp.asarray(index), device.view(operands.inputs["weights"])
     if index.ndim != 1:
         raise ValueError(f"i must have one axis, but has shape {index.shape}")
     if index.dtype.kind == "b":
@@ -90,8 +83,10 @@ def bincount(
     if weights is None:
         raise TypeError("weights is None; numpy.bincount counts exactly without them")
     operands = Operands({"weights": weights}, dtype=dtype)
+    index = _index_array(operands, i, "bincount")
     with operands.device.current():
-        return operands.result(_count(operands, i, minlength))
+        result = _count(operands, index, minlength)
+    return operands.result(result)
 
 
 class _Selection(NamedTuple):
@@ -106,9 +101,8 @@ def _is_basic(item: object) -> bool:
     return item is None or item is Ellipsis or isinstance(item, slice)
 
 
-def _select(device: Device, a: Any, i: Any) -> _Selection:
-    given = i if isinstance(i, tuple) else (i,)
-    items = [item if _is_basic(item) else _index_array(item, "add_at", device) for item in given]
+def _select(device: Device, a: Any, subscript: list[Any]) -> _Selection:
+    items = [item if _is_basic(item) else device.xp.asarray(item) for item in subscript]
     widths = [
         (item.ndim if item.dtype.kind == "b" else 1)
         if not _is_basic(item)
@@ -159,9 +153,9 @@ def _operands_for(a: Any, values: Any) -> Operands:
         raise ValueError("a" + str(error).removeprefix("out")) from None
 
 
-def _add_at(operands: Operands, i: Any) -> None:
+def _add_at(operands: Operands, subscript: list[Any]) -> None:
     device = operands.device
-    target, arrays, position = _select(device, device.xp.asarray(operands.out), i)
+    target, arrays, position = _select(device, device.xp.asarray(operands.out), subscript)
     try:
         index_shape = np.broadcast_shapes(*(array.shape for array in arrays.values()))
     except ValueError:
@@ -200,5 +194,9 @@ def add_at(a: Array, i: Any, values: Array, *, method: Literal["exact"] = "exact
     """
     choose_method({"exact": Reduction.SUM}, method)
     operands = _operands_for(a, values)
+    subscript = [
+        item if _is_basic(item) else _index_array(operands, item, "add_at")
+        for item in (i if isinstance(i, tuple) else (i,))
+    ]
     with operands.device.current():
-        _add_at(operands, i)
+        _add_at(operands, subscript)

@@ -7,7 +7,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import DTypeLike
 
 from ._operands import Array, Operands
-from ._plan import CumsumPlan, Lines, Reduction, View, pack_view
+from ._plan import CumsumPlan, Lines, Reduction
 from ._reducing import choose_method, mask_views
 
 
@@ -26,10 +26,6 @@ def _in_order(views: Lines, axis: int | None, outermost: bool) -> Lines:
     others = out.memory_order([a for a in range(len(out.shape)) if a != axis])
     order = [axis, *others] if outermost else [*others, axis]
     return out.with_axes(order), where and where.with_axes(order), x.with_axes(order)
-
-
-def _same_items(a: View, b: View) -> bool:
-    return a.item_bytes == b.item_bytes and pack_view(a._replace(kind=b.kind)) == pack_view(b)
 
 
 def cumsum(
@@ -52,27 +48,18 @@ def cumsum(
     if len(terms.shape) <= 1:
         axis = None
     shape = (size,) if axis is None else terms.shape
-    if out is not None and out.shape != shape:
-        raise ValueError(f"out has shape {out.shape}, but the result has shape {shape}")
+    operands.check_out_shape(shape)
     (mask,) = mask_views(operands, terms.shape) or (None,)
 
-    result, in_place = out, False
-    if out is not None:
-        target = device.view(out)
-        in_place = _same_items(target, terms)
-        if any(view and target.may_overlap(view) for view in (mask, None if in_place else terms)):
-            result, in_place = None, False
-    with device.current():
-        if result is None:
-            order = (
-                () if axis is None or 0 in terms.strides else terms.memory_order(range(len(shape)))
-            )
-            result = device.allocate(shape, operands.format, order)
-        if size:
-            length = size if axis is None else shape[axis]
-            views = (device.view(result), mask, terms)
-            along, across = (_in_order(views, axis, outermost) for outermost in (False, True))
+    in_place = out is not None and device.view(out).has_items_of(terms)
+    reads = filter(None, (mask, None if in_place else terms))
+    order = () if axis is None or 0 in terms.strides else terms.memory_order(range(len(shape)))
+    result = operands.destination(shape, reads, order)
+    if size:
+        length = size if axis is None else shape[axis]
+        views = (device.view(result), mask, terms)
+        along, across = (_in_order(views, axis, outermost) for outermost in (False, True))
+        in_place = in_place and result is out
+        with device.current():
             device.cumsum(CumsumPlan(size // length, length, in_place, along, across))
-        if out is not None and result is not out:
-            out[...] = result
     return operands.result(result)

@@ -28,12 +28,7 @@ def _result_shape(operands: Operands) -> Shape:
 def _safe_from(out: View, array: Any, device: Device) -> Any:
     """The array, or a copy if writing `out` could change an item before it is read."""
     view = device.view(array).broadcast(out.shape)
-    in_step = (view.address, view.item_bytes, view.strides) == (
-        out.address,
-        out.item_bytes,
-        out.strides,
-    )
-    return array.copy() if not in_step and view.may_overlap(out) else array
+    return array.copy() if view.may_overlap(out) and not view.has_items_of(out) else array
 
 
 def run(function: Function, operands: Operands) -> Any:

@@ -14,19 +14,11 @@ from ._reducing import DOTS, Method, choose_method, input_views, require_equal_l
 
 def _multiply(reduction: Reduction, operands: Operands, x: View, y: View) -> Any:
     """x and y have the result's axes, and then the one to sum over."""
-    device, shape, out = operands.device, x.shape[:-1], operands.out
-    if out is not None and out.shape != shape:
-        raise ValueError(f"out has shape {out.shape}, but the result has shape {shape}")
-
-    with device.current():
-        result = out
-        if out is None or any(map(device.view(out).may_overlap, (x, y))):
-            result = device.allocate(shape, operands.format)
-        if result.size:
-            format = widest((*operands.input_formats.values(), operands.format, FLOAT32))
+    device, result = operands.device, operands.destination(x.shape[:-1], (x, y))
+    if result.size:
+        format = widest((*operands.input_formats.values(), operands.format, FLOAT32))
+        with device.current():
             device.multiply(MatmulPlan.of(reduction, format, device.view(result), x, y))
-        if out is not None and result is not out:
-            out[...] = result
     return operands.result(result)
 
 

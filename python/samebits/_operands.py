@@ -125,14 +125,12 @@ class Operands:
         return array
 
     def take_index(self, value: Any, argument: str) -> Any:
-        """One more array. It may be on the host, where it stays. This may change `device`."""
+        """One more array, which may change `device`. As in a subscript, a list suits any device;
+        it stays on the host."""
+        if isinstance(value, Sequence):
+            return as_array(value, argument)[0]
         array = self._take(value, argument)
-        if isinstance(array, np.ndarray):
-            self._devices.pop(argument, None)
-        else:
-            if self.device is CPU:
-                raise ValueError(f"{argument} is on a GPU, but the other arguments are on the CPU")
-            self.device = self._one_device()
+        self.device = self._one_device()
         return array
 
     def _take_out(self, value: Any) -> Any:

@@ -85,6 +85,11 @@ class View(NamedTuple):
         a, b = self._span(), other._span()
         return a.start < b.stop and b.start < a.stop
 
+    def has_items_of(self, other: "View") -> bool:
+        """Whether the two are the same bytes, item for item in C order."""
+        same_kind = self._replace(kind=other.kind, swapped=other.swapped)
+        return pack_view(same_kind) == pack_view(other)
+
     def memory_order(self, axes: Sequence[int]) -> list[int]:
         """The axes, outermost first. One that is broadcast goes outside the others."""
         return sorted(axes, key=lambda axis: (self.strides[axis] != 0, -abs(self.strides[axis])))

@@ -43,6 +43,10 @@ def mask_views(operands: Operands, shape: Shape) -> list[View]:
     return [operands.device.view(operands.where).broadcast(shape)]
 
 
+def reduced_shape(shape: Shape, axes: Sequence[int], keepdims: bool) -> Shape:
+    return tuple(1 if a in axes else n for a, n in enumerate(shape) if keepdims or a not in axes)
+
+
 def run_reduction(
     reduction: Reduction,
     operands: Operands,
@@ -56,41 +60,32 @@ def run_reduction(
     """The inputs have one shape, and the axes ascend."""
     device, shape = operands.device, inputs[0].shape
     kept = [axis for axis in range(len(shape)) if axis not in axes]
-    out_shape = tuple(shape[axis] for axis in kept)
-    if keepdims:
-        out_shape = tuple(1 if axis in axes else n for axis, n in enumerate(shape))
-    out = operands.out
-    if out is not None and out.shape != out_shape:
-        raise ValueError(f"out has shape {out.shape}, but the result has shape {out_shape}")
-
+    out_shape = reduced_shape(shape, axes, keepdims)
+    operands.check_out_shape(out_shape)
     views = inputs + mask_views(operands, shape)
+    result = operands.destination(out_shape, views)
+
     if not reduction.is_fixed:
         views, axes = in_memory_order(views, axes)
     walk = views[0].memory_order(kept)  # neighbouring outputs should read neighbouring terms
     out_walk = walk if keepdims else [kept.index(axis) for axis in walk]
     views = [view.with_axes(walk + axes) for view in views]
     narrowest = FLOAT64 if reduction is Reduction.PROD else FLOAT32
-
-    with device.current():
-        result = out
-        if out is None or any(map(device.view(out).may_overlap, views)):
-            result = device.allocate(out_shape, operands.format)
-        plan = ReducePlan(
-            reduction,
-            format=widest((*operands.input_formats.values(), operands.format, narrowest)),
-            outputs=math.prod(out_shape),
-            terms=math.prod(shape[axis] for axis in axes),
-            out=device.view(result).with_axes(out_walk),
-            where=None if operands.where is None else views[-1],
-            x=views[0],
-            y=views[1] if len(inputs) > 1 else None,
-            skip_nan=skip_nan,
-            ddof=ddof,
-        )
-        if plan.outputs:
-            device.reduce(plan)
-        if out is not None and result is not out:
-            out[...] = result
+    plan = ReducePlan(
+        reduction,
+        format=widest((*operands.input_formats.values(), operands.format, narrowest)),
+        outputs=math.prod(out_shape),
+        terms=math.prod(shape[axis] for axis in axes),
+        out=device.view(result).with_axes(out_walk),
+        where=None if operands.where is None else views[-1],
+        x=views[0],
+        y=views[1] if len(inputs) > 1 else None,
+        skip_nan=skip_nan,
+        ddof=ddof,
+    )
+    if plan.outputs:
+        with device.current():
+            (device.softmax if reduction is Reduction.LOGSUMEXP else device.reduce)(plan)
     return operands.result(result)
 
 

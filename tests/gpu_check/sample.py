@@ -23,7 +23,8 @@ def calls():
     fixed = {"method": "fixed"}
     for dtype in (np.float64, np.float32):
         x = rng.normal(size=LONG).astype(dtype)
-        cancelling = np.concatenate([x * 1e30, x[:9], x * -1e30])
+        spread = np.ldexp(x, rng.integers(0, np.finfo(dtype).maxexp - 20, LONG))
+        cancelling = np.concatenate([spread, x[:9] * 2.0**-100, -spread])  # for the second tier
         tall, wide = x[:4900].reshape(700, 7), x[:4200].reshape(14, 300)
         for index in (..., np.s_[1:], np.s_[::-3]):
             yield sb.exp, [x], index
@@ -32,24 +33,23 @@ def calls():
         yield sb.add, [tall, x[:7]], ...
         yield functools.partial(sb.sum, **fixed), [x], ...
         yield sb.dot, [x, x], ...
-        for function in (sb.sum, sb.cumsum):
+        for function in (sb.sum, sb.cumsum, sb.var):
             yield function, [cancelling], ...
+        yield sb.logsumexp, [sb.log_softmax(x[:300])], ...
+        yield sb.sin, [x * 1e18], ...
         for function in _ALONG_AXES:
             for matrix, axis in ((x, 0), (tall, 0), (tall, 1), (wide, 1)):
                 yield functools.partial(function, axis=axis), [matrix], ...
         for options in ({}, fixed):
             yield functools.partial(sb.matmul, **options), [wide, x[:2700].reshape(300, 9)], ...
+            yield functools.partial(sb.matmul, **options), [tall[:130], tall[:70].T], ...
         yield sb.bincount, [rng.integers(0, 40, LONG), x], ...
         yield _add_at, [tall, rng.integers(0, 700, 90), x[:630].reshape(90, 7)], ...
 
 
-def run(names=()):
-    """Only the functions that are named, if any are."""
+def run():
     gpu, count = _cuda.open_device(0), 0
     for function, arrays, index in calls():
-        name = getattr(function, "func", function).__name__.lstrip("_")
-        if names and name not in names:
-            continue
         first, *rest = map(gpu.xp.asarray, arrays)
         obtained = function(first[index], *rest).get()
         expected = np.asarray(function(arrays[0].copy()[index], *arrays[1:]))
@@ -62,4 +62,4 @@ def run(names=()):
 if __name__ == "__main__":
     # CuPy's pool would hide the ends of each array from compute-sanitizer.
     with _cuda.open_device(0).xp.cuda.using_allocator(None):
-        run(sys.argv[1:])
+        run()

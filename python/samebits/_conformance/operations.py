@@ -10,7 +10,6 @@ import numpy as np
 from .. import _functions, _statistics
 from .._accumulator import Accumulator
 from .._bins import add_at, bincount
-from .._cpu import CPU
 from .._cumsum import cumsum
 from .._device import Device
 from .._elementwise import astype
@@ -21,9 +20,6 @@ from .lists import Bits, bits_of
 from .vectors import BYTES, Case
 
 ELEMENTWISE = (*_functions.FUNCTIONS, "astype")
-
-# An Accumulator lives on the host, and takes no array of a GPU.
-HOST_ONLY = ("accumulator",)
 
 _STATISTICS = ("nansum", "mean", "nanmean", "var", "std", "nanvar", "nanstd", "max", "min", "prod")
 _WITH_METHODS: dict[str, Callable[..., Any]] = {
@@ -100,8 +96,8 @@ def _call(case: Case, device: Device) -> Any:
 
 def obtain(case: Case, device: Device) -> Bits:
     """The bits of the results, on the host, in C order."""
-    if case.operation in HOST_ONLY:
-        device = CPU
     with device.current():
-        bits: Bits = device.to_host(_call(case, device)).ravel().view(case.target.unsigned)
-        return bits
+        result = _call(case, device)
+        on_host = np.asarray(result) if case.operation == "accumulator" else device.to_host(result)
+    bits: Bits = on_host.ravel().view(case.target.unsigned)
+    return bits

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from .. import _config, _cuda
+from .._kernels.sources import all_sources
 from . import configurations, diagnosis, runner, sweep, vectors
 from .configurations import Configuration
 from .display import Display
 from .journal import Journal
-from .operations import HOST_ONLY
 from .report import FORMAT, VERSION
 from .runner import Run
 from .vectors import Case, Suite
@@ -111,9 +111,9 @@ class _Check:
             self.facts |= gpu.facts()
             chosen = configurations.launch_shapes(gpu)
             swept = chosen[:1]
-            if on_host := ", ".join(sorted({c.operation for c in suite.cases} & {*HOST_ONLY})):
-                self.facts["on the host"] = on_host
-                self._display.note(f"{on_host} exists only on the host, and is checked there")
+            if not self._request.case:
+                self._display.note("compiling any kernels that are not in the cache")
+                gpu.precompile(all_sources())
 
         digest = ""
         if suite.cases:

@@ -19,6 +19,8 @@ def map_items(gpu: "Gpu", plan: MapPlan) -> None:
     packed, accurate = plan.pack(), accurate_source(plan.function)
     words = divide_up(plan.size, _RUN * _WORD_RUNS)
     doubts = gpu.xp.empty(words, np.uint64) if accurate else None
-    launch(gpu, map_source(plan.function, plan.format), "sb_map", words * _WORD_RUNS, packed, doubts)
+    launch(
+        gpu, map_source(plan.function, plan.format), "sb_map", words * _WORD_RUNS, packed, doubts
+    )
     if accurate:
         launch(gpu, accurate, "sb_map_accurate", min(words, resident_threads(gpu)), packed, doubts)
