@@ -1,0 +1,1 @@
+"""Runs whole programs on samebits. This is a layer over the package, which knows nothing of it."""
