@@ -22,6 +22,7 @@ __all__ = [
     "Accumulator",
     "__version__",
     "add_at",
+    "allow",
     "astype",
     "bincount",
     "compare",
@@ -58,13 +59,20 @@ __all__ = [
 __all__ += _functions.__all__
 
 # These take a while to load, so each waits for its first use.
-_LAZY = {"compare": "._compare", "explain": "._explain", "ffi": "._c_api", "lib": "._c_api"}
+_LAZY = {
+    "allow": "._program.watch",
+    "compare": "._compare",
+    "explain": "._explain",
+    "ffi": "._c_api",
+    "lib": "._c_api",
+}
 
 if _typing.TYPE_CHECKING:
     from ._c_api import ffi as ffi
     from ._c_api import lib as lib
     from ._compare import compare
     from ._explain import explain
+    from ._program.watch import allow
 else:
 
     def __getattr__(name: str) -> object:

@@ -1,4 +1,4 @@
-"""Say how two .npy files, .npz files or conformance reports differ."""
+"""Say how two .npy files, .npz files, conformance reports or traces differ."""
 
 import argparse
 import sys

@@ -12,6 +12,7 @@ from numpy.lib.format import MAGIC_PREFIX
 from .arrays import check_npz, diff_npy, diff_npz, open_npy
 from .errors import BadFileError, blamed_on
 from .reports import diff_reports, open_report
+from .traces import check_trace, diff_traces, is_trace
 
 _HEAD_BYTES = 4096
 _ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")  # with members, and without
@@ -36,6 +37,7 @@ _KINDS = (
     _Kind("a .npy file", _is_npy, open_npy, diff_npy),
     _Kind("a .npz file", lambda head: head.startswith(_ZIP_STARTS), check_npz, diff_npz),
     _Kind("a conformance report", _is_json_object, open_report, diff_reports),
+    _Kind("a trace", is_trace, check_trace, diff_traces),
 )
 
 

@@ -8,7 +8,7 @@ import functools
 import site
 import sys
 import sysconfig
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -22,6 +22,7 @@ class Settings:
     uncovered: Literal["error", "warn"] = "error"
     observe: bool = False  # replace nothing, and only trace
     trace: "TraceWriter | None" = None
+    report: "Callable[[Gap], None]" = lambda _gap: None  # hears of each gap once
 
 
 settings = Settings()
@@ -79,15 +80,10 @@ def user_line() -> str:
     frame: Any = sys._getframe(1)
     while frame:
         file = frame.f_code.co_filename
-        is_program = frame.f_globals.get("__name__") == "__main__" and not _is_launcher(frame)
-        if is_program or not _is_library(file):
+        if frame.f_globals.get("__name__") == "__main__" or not _is_library(file):
             return f"{file}:{frame.f_lineno}"
         frame = frame.f_back
     return "a library's thread"
-
-
-def _is_launcher(frame: Any) -> bool:
-    return getattr(frame.f_globals.get("__spec__"), "parent", None) == "samebits"
 
 
 def uncovered(operation: str, dtype: object) -> None:
@@ -96,6 +92,8 @@ def uncovered(operation: str, dtype: object) -> None:
         return
     gap = Gap(operation, str(dtype), user_line())
     gaps[gap] += 1
+    if gaps[gap] == 1:
+        settings.report(gap)
     if settings.uncovered == "error":
         raise UncoveredError(
             f"{gap}, so its bits may depend on the machine. Put it in `with samebits.allow():`, "
