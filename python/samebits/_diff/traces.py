@@ -106,7 +106,7 @@ def _parting_lines(number: int, a: _Operation, b: _Operation) -> Iterator[str]:
         yield f"At operation {number:,} the programs take different paths:"
         yield f"  A: {a.name} at {a.line}"
         yield f"  B: {b.name} at {b.line}"
-        yield "Something that is not traced, such as a file or a library's version, already differed."
+        yield "Something that is not traced already differed, such as a file or a version."
         return
     places = a.line if a.line == b.line else f"{a.line} | {b.line}"
     yield f"The first difference is operation {number:,}, {a.name} at {places}"

@@ -6,7 +6,6 @@ import ctypes
 import importlib
 import os
 import signal
-import sys
 import threading
 from pathlib import Path
 
@@ -34,6 +33,12 @@ def _require_our_libm() -> None:
         raise RuntimeError(f"{libm().name} is not preloaded: something has changed LD_PRELOAD")
 
 
+def _exit_later(status: int) -> None:
+    """Python's exit handlers cannot set the status. C's run after it has closed every file."""
+    libc = ctypes.CDLL(None)
+    libc["__cxa_atexit"](libc["_exit"], ctypes.c_void_p(status), None)
+
+
 class _Root:
     """The program's first process. It alone writes the trace, and decides the exit status."""
 
@@ -59,10 +64,7 @@ class _Root:
         watch.settings.trace = None
         stopped = self._request.uncovered == "error" and (watch.gaps or self._told_to_stop)
         if stopped or not traced:  # even if the program caught the error
-            for stream in filter(None, (sys.stdout, sys.stderr)):
-                with contextlib.suppress(OSError, ValueError):
-                    stream.flush()
-            os._exit(Status.NOT_RUN)
+            _exit_later(Status.NOT_RUN)
 
 
 def _report(request: Request, gap: watch.Gap) -> None:

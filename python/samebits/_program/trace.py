@@ -50,7 +50,7 @@ class TraceWriter:
         self._lock = threading.RLock()
         self._file: int | None = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o666)
         facts = {
-            "program": " ".join(sys.orig_argv[1:]),
+            "program": " ".join(sys.orig_argv[2:]),
             "mode": "observe" if request.observe else f"{request.matmul} matmul",
             **_config.software_facts(),
             "cpu": _config.cpu_facts()["cpu"],

@@ -87,7 +87,7 @@ def user_line() -> str:
 
 
 def uncovered(operation: str, dtype: object) -> None:
-    """Comes before an operation whose bits may depend on the machine. It may go on if this returns."""
+    """Comes before an operation whose bits may depend on the machine, and may forbid it."""
     if settings.observe or _allowed.get():
         return
     gap = Gap(operation, str(dtype), user_line())
@@ -106,7 +106,7 @@ def is_tracing() -> bool:
 
 
 def begin(operation: str, inputs: Iterable[Any]) -> "Step | None":
-    """Comes before an operation, which may change its inputs. They are arrays, tensors or numbers."""
+    """Comes before an operation, which may change its inputs: arrays, tensors or numbers."""
     if settings.trace is None or _allowed.get():
         return None
     with allow():
