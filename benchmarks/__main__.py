@@ -8,7 +8,17 @@ from rich.table import Table
 
 import samebits as sb
 
-from . import accumulator, cumsum, functions, matmul, reductions, scalar, softmax, statistics
+from . import (
+    accumulator,
+    cumsum,
+    functions,
+    matmul,
+    random,
+    reductions,
+    scalar,
+    softmax,
+    statistics,
+)
 
 TABLES = {
     "functions": functions.ordinary_rows,
@@ -20,6 +30,7 @@ TABLES = {
     "softmax": softmax.rows,
     "matmul": matmul.rows,
     "accumulator": accumulator.rows,
+    "random": random.rows,
 }
 WIDTH = 160
 

@@ -20,6 +20,7 @@ from . import (
     elementwise_vectors,
     float32_digests,
     function_vectors,
+    random_vectors,
     reduction_vectors,
 )
 from .catalogue import CATALOGUE
@@ -39,11 +40,13 @@ QUICK: Writers = {
     **SUITE_1,
     **{f"hard/{name}.txt": partial(function_vectors.hard_lines, name) for name in CATALOGUE},
     **{f"arrays/{n}.txt": partial(array_vectors.lines, n) for n in array_vectors.OPERATIONS},
+    "random.txt": random_vectors.lines,
 }
 FULL: Writers = {
     **{f"long/{name}.txt": partial(function_vectors.long_lines, name) for name in CATALOGUE},
     "long/astype.txt": function_vectors.long_astype_lines,
     **{f"long/{n}.txt": partial(array_vectors.lines, n, True) for n in array_vectors.OPERATIONS},
+    "long/random.txt": random_vectors.long_lines,
 }
 WRITERS = QUICK | FULL
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .formats import Format, Values
 
-_MOST_LISTED_RESULTS = 8  # more take less room as a digest
+MOST_LISTED_RESULTS = 8  # more take less room as a digest
 
 
 def listed(values: ArrayLike, format: Format) -> str:
@@ -24,7 +24,7 @@ def hashed(values: ArrayLike, format: Format) -> str:
 
 
 def listed_or_hashed(values: Sequence[float], format: Format) -> str:
-    return (listed if len(values) <= _MOST_LISTED_RESULTS else hashed)(values, format)
+    return (listed if len(values) <= MOST_LISTED_RESULTS else hashed)(values, format)
 
 
 def splitmix64(seed: int, count: int) -> NDArray[np.uint64]:

@@ -23,7 +23,7 @@ from samebits._conformance.report import read_report
 from samebits._resources import installed
 
 # A released suite never changes.
-DIGEST = "f3687d82c65a6b9d60802bd7e5af8d86439aed22513cbe1aaec5d473a7f6ecbd"
+DIGEST = "23f070317455a0de687b8ce5415e77e2c1fad194973178583954db3990fbf35b"
 
 PART = 1000
 PART_STARTS = (0x3F800000, 0x40000000, 2**32 - PART)

@@ -16,7 +16,7 @@ from conformance.formats import FLOAT32, FLOAT64, FORMATS
 from conformance.oracle import arrays, functions
 from conformance.search import distance
 from samebits import _cpu
-from samebits._conformance import runner, vectors
+from samebits._conformance import random_cases, runner, vectors
 from samebits._resources import installed
 
 pytestmark = pytest.mark.xdist_group("vectors")
@@ -24,7 +24,7 @@ pytestmark = pytest.mark.xdist_group("vectors")
 SUITE_1 = probe.ROOT / "tests" / "suite-1.json"
 SUITE_1_DIGEST = "e96bde3c55d812cdb64310e3a21a88f4fec8d8f35ae19f353c0a3899132ce8dc"
 FLOAT32_DIGESTS_SHA256 = "ff2e786786cee717a6b75549456487f56752b14aa93c307ba17eae62d0cc238e"
-FULL_DIGEST = "a979029d9adbf1e9821e25ab942409e1de2abb38beaba19446d9fc74da0cc363"
+FULL_DIGEST = "d58efe9b7ee6dccd64bc492f1b68b912ed719837ee785bdd854cc6730b9a92bf"
 
 
 @pytest.fixture(scope="module")
@@ -83,10 +83,18 @@ def test_every_public_operation_is_one_of_the_suite():
 def test_each_level_has_every_operation_in_every_format(quick, full):
     everything = {(name, format.name) for name in runner.OPERATIONS for format in FORMATS}
     for cases in (quick, full[len(quick) :]):
-        covered = {(case.operation, case.target.name) for case in cases}
+        covered = {(c.operation, c.target.name) for c in cases if "random.txt" not in c.place}
         assert covered == everything | {("accumulator", "bytes")}
-    mixed = {case.operation for case in quick if {*case.sources} != {case.target}}
+    mixed = {case.operation for case in quick if {*case.sources} - {case.target}}
     assert mixed == {*runner.OPERATIONS}
+
+
+def test_every_way_to_draw_is_in_the_suite(quick):
+    covered = {(c.operation, c.target.name) for c in quick if "random.txt" in c.place}
+    methods = {name for name in vars(sb.random.Generator) if not name.startswith("_")}
+    assert {name for name, _ in covered} == methods - {"spawn", "state", "device"}
+    assert {name for name, _ in covered} == {*random_cases.METHODS}
+    assert covered >= {(name, f.name) for name in ("random", "standard_normal") for f in FORMATS}
 
 
 @pytest.mark.parametrize("name", arrays.ALONG_LINES)

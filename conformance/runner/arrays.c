@@ -9,6 +9,7 @@
 
 const item_type BYTES = {"bytes", sizeof(uint8_t), .kind = SB_BOOLEAN};
 const item_type INDICES = {"indices", sizeof(uint32_t), SB_U32, SB_UNSIGNED};
+const item_type WORDS = {"uint64", sizeof(uint64_t), SB_U64, SB_UNSIGNED};
 
 static const item_type formats[] = {
     [SB_FLOAT64] = {"float64", sizeof(uint64_t), SB_F64, SB_FLOAT64},
@@ -22,6 +23,8 @@ const item_type *type_named(const char *name)
     for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
         if (strcmp(name, formats[i].name) == 0)
             return &formats[i];
+    if (strcmp(name, WORDS.name) == 0)
+        return &WORDS;
     if (strcmp(name, BYTES.name) != 0)
         give_up("there is no format '%s'", name);
     return &BYTES;

@@ -14,9 +14,9 @@ typedef struct {
     sb_format kind; /* for plans */
 } item_type;
 
-extern const item_type BYTES, INDICES;
+extern const item_type BYTES, INDICES, WORDS;
 
-/* A format, or BYTES. Gives up on any other name. */
+/* A format, BYTES or WORDS. Gives up on any other name. */
 const item_type *type_named(const char *name);
 
 /* The narrowest format that holds the values of both. */

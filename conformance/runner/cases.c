@@ -67,6 +67,14 @@ static void read_option(char *word, test_case *test)
         test->bins = read_count(value);
     else if (strcmp(name, "ddof") == 0)
         test->ddof = read_count(value);
+    else if (strcmp(name, "count") == 0)
+        test->count = read_count(value);
+    else if (strcmp(name, "key") == 0)
+        test->key = read_decimal(value);
+    else if (strcmp(name, "stream") == 0)
+        test->stream = read_decimal(value);
+    else if (strcmp(name, "position") == 0)
+        test->position = read_decimal(value);
     else
         give_up("there is no option '%s'", name);
 }

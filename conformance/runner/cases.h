@@ -16,7 +16,8 @@ typedef struct {
     int argument_count;
     bit_array arguments[MOST_ARGUMENTS];
     bit_array where, at;
-    size_t rows, columns, axis, bins, ddof;
+    size_t rows, columns, axis, bins, ddof, count;
+    uint64_t key, stream, position;
 
     /* One of the two is there. */
     bit_array expected;

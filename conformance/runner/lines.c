@@ -6,7 +6,7 @@
 #include "softmax.h"
 #include "softmax_rows.h"
 
-static sb_view flat_view(bit_array values)
+sb_view flat_view(bit_array values)
 {
     if (!values.items)
         return (sb_view){0};

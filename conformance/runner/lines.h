@@ -3,7 +3,11 @@
 #ifndef RUNNER_LINES_H
 #define RUNNER_LINES_H
 
+#include <samebits/plan.h>
+
 #include "cases.h"
+
+sb_view flat_view(bit_array values);
 
 /* `reduction` is an sb_reduction. */
 bit_array reduce_lines(const test_case *test, int reduction, bool skip_nan);

@@ -109,9 +109,16 @@ bit_array read_list(const char *text, const item_type *type)
     return list;
 }
 
+uint64_t read_decimal(const char *text)
+{
+    uint64_t number = read_number(&text, DECIMAL, "");
+    require(!*text);
+    return number;
+}
+
 size_t read_count(const char *text)
 {
-    uint64_t count = read_number(&text, DECIMAL, "");
-    require(!*text && count < SIZE_MAX);
+    uint64_t count = read_decimal(text);
+    require(count < SIZE_MAX);
     return (size_t)count;
 }

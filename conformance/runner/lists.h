@@ -6,6 +6,7 @@
 
 /* These give up unless all of the text is well formed. */
 bit_array read_list(const char *text, const item_type *type);
+uint64_t read_decimal(const char *text);
 size_t read_count(const char *text);
 
 #endif

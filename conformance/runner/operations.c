@@ -1,4 +1,4 @@
-/* Everything here goes through the public ABI. What that lacks is in lines.c. */
+/* Everything here goes through the public ABI. What that lacks is in lines.c and draws.c. */
 #include "operations.h"
 
 #include <stdlib.h>
@@ -6,6 +6,7 @@
 
 #include <samebits/reduce/block.h>
 
+#include "draws.h"
 #include "lines.h"
 #include "softmax_rows.h"
 #include "status.h"
@@ -221,6 +222,17 @@ static bit_array call_accumulator(const operation *self, const test_case *test)
     return out;
 }
 
+static bit_array call_random(const operation *self, const test_case *test)
+{
+    return draw_values(test, self->code);
+}
+
+static bit_array call_permutation(const operation *self, const test_case *test)
+{
+    (void)self;
+    return draw_permutation(test);
+}
+
 #define INPUT(i) in[i].items, 1
 #define DEFINE_FUNCTION(name, arity)                                                               \
     static sb_status name##_of(size_t n, sb_dtype dtype, const bit_array *in, void *out)           \
@@ -263,6 +275,13 @@ static const operation operations[] = {
     {"add_at", 2, .call = call_add_at},
     {"accumulator", 1, .call = call_accumulator},
     {"accumulator", 2, .call = call_accumulator},
+    {"random", 0, call_random, .code = SB_UNIFORM},
+    {"uniform", 2, call_random, .code = SB_UNIFORM},
+    {"standard_normal", 0, call_random, .code = SB_NORMAL},
+    {"normal", 2, call_random, .code = SB_NORMAL},
+    {"exponential", 1, call_random, .code = SB_EXPONENTIAL},
+    {"integers", 2, call_random, .code = SB_INTEGERS},
+    {"permutation", 0, .call = call_permutation},
     SB_FUNCTIONS(FUNCTION_ROW)};
 
 static const operation *operation_of(const test_case *test)
@@ -279,6 +298,11 @@ bit_array obtain(const test_case *test)
     const operation *found = operation_of(test);
     if (test->result_type == &BYTES && found->call != call_accumulator)
         give_up("only an accumulator has bytes");
+    bool has_words = test->result_type == &WORDS;
+    for (int i = 0; i < test->argument_count; i++)
+        has_words = has_words || test->arguments[i].type == &WORDS;
+    if (has_words && found->call != call_random && found->call != call_permutation)
+        give_up("only random numbers are integers");
     return found->call(found, test);
 }
 

@@ -66,8 +66,10 @@ _LAZY = {
     "ffi": "._c_api",
     "lib": "._c_api",
 }
+_LAZY_MODULES = {"random"}  # not in __all__, lest `import *` hide the standard library's
 
 if _typing.TYPE_CHECKING:
+    from . import random as random
     from ._c_api import ffi as ffi
     from ._c_api import lib as lib
     from ._compare import compare
@@ -76,6 +78,8 @@ if _typing.TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
+        if name in _LAZY_MODULES:
+            return _importlib.import_module(f".{name}", __name__)
         if name not in _LAZY:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         value = globals()[name] = getattr(_importlib.import_module(_LAZY[name], __name__), name)
@@ -83,4 +87,4 @@ else:
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *_LAZY})
+    return sorted({*globals(), *_LAZY, *_LAZY_MODULES})

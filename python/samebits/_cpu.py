@@ -25,6 +25,7 @@ from ._plan import (
     Reduction,
     pack_view,
 )
+from ._random_plan import RandomPlan
 
 MOST_THREADS = 2**31 - 1  # a C int
 _LONG_WORK = 1 << 17  # fewer items than this take under a second, even as hard cases
@@ -254,6 +255,9 @@ class Cpu(Device):
             raise MemoryError(
                 f"there is not enough memory to add {plan.terms} terms to {plan.bins} bins"
             )
+
+    def draw(self, plan: RandomPlan) -> None:
+        call("sb_private_random", plan.size, plan.pack())
 
 
 CPU = Cpu()

@@ -12,11 +12,12 @@ import numpy as np
 
 from . import _kernel_cache, _nvrtc, _torch_cuda
 from ._device import Device
-from ._kernels import bins, cumsum, maps, matmul, reductions, softmax
+from ._kernels import bins, cumsum, maps, matmul, random, reductions, softmax
 from ._matmul_plan import MatmulPlan
 from ._nvrtc import Source
 from ._nvrtc import UnavailableError as UnavailableError
 from ._plan import BinsPlan, CumsumPlan, MapPlan, ReducePlan
+from ._random_plan import RandomPlan
 
 _MOST_BLOCKS = 2**31 - 1  # CUDA's limit
 _BLOCKS_PER_MULTIPROCESSOR = 8
@@ -166,6 +167,9 @@ class Gpu(Device):
 
     def add_to_bins(self, plan: BinsPlan) -> None:
         bins.add_to_bins(self, plan)
+
+    def draw(self, plan: RandomPlan) -> None:
+        random.draw(self, plan)
 
 
 @functools.cache

@@ -11,6 +11,7 @@ import numpy as np
 from ._formats import INTEGER_KINDS, Format, format_of
 from ._matmul_plan import MatmulPlan
 from ._plan import BinsPlan, CumsumPlan, MapPlan, ReducePlan, Shape, View
+from ._random_plan import RandomPlan
 
 
 class Device(abc.ABC):
@@ -46,6 +47,9 @@ class Device(abc.ABC):
     @abc.abstractmethod
     def add_to_bins(self, plan: BinsPlan) -> None:
         """The bins change all together or not at all."""
+
+    @abc.abstractmethod
+    def draw(self, plan: RandomPlan) -> None: ...
 
     def view(self, array: Any) -> View:
         dtype = array.dtype

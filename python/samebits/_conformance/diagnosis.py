@@ -11,15 +11,15 @@ from .configurations import Configuration
 from .lists import Bits, bits_of, in_hex
 from .operations import ELEMENTWISE, obtain
 from .runner import HASHED, Failure, as_written
-from .vectors import BYTES, Case
+from .vectors import BYTES, WORD, Case
 
 _RERUNS = 3
 
 
 def _steps(expected: Bits, obtained: Bits, case: Case) -> int | None:
-    """None where a count of steps says nothing: for bytes, and for NaN."""
+    """None where a count of steps says nothing: for bytes, integers and NaN."""
     format = case.target
-    if format is BYTES:
+    if format in (BYTES, WORD):
         return None
     if any(int(bits[0]) % format.sign_bit > format.infinity for bits in (expected, obtained)):
         return None

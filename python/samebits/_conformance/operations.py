@@ -16,6 +16,7 @@ from .._elementwise import astype
 from .._matmul import dot, matmul
 from .._reductions import norm, sum, vecdot
 from .._softmax import log_softmax, logsumexp, softmax
+from . import random_cases
 from .lists import Bits, bits_of
 from .vectors import BYTES, Case
 
@@ -97,7 +98,9 @@ def _call(case: Case, device: Device) -> Any:
 def obtain(case: Case, device: Device) -> Bits:
     """The bits of the results, on the host, in C order."""
     with device.current():
-        result = _call(case, device)
+        result = (random_cases.draw if case.operation in random_cases.METHODS else _call)(
+            case, device
+        )
         on_host = np.asarray(result) if case.operation == "accumulator" else device.to_host(result)
     bits: Bits = on_host.ravel().view(case.target.unsigned)
     return bits

@@ -29,7 +29,7 @@ class Run:
         """A case is listed once: returns None if it has failed before."""
         if any(failure["place"] == case.place for failure in self.failures):
             return None
-        sources = ",".join(dict.fromkeys(source.name for source in case.sources))
+        sources = ",".join(dict.fromkeys(source.name for source in (case.source, *case.sources)))
         self.failures.append(
             {
                 "place": case.place,

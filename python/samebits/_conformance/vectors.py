@@ -13,8 +13,10 @@ from .lists import bits_of as bits_of
 VERSION = 2
 LEVELS = ("quick", "full", "exhaustive")
 BYTES = Format("bytes", code=-1, bits=8, precision=0)  # what an accumulator's bytes count as
+WORD = Format("uint64", code=-1, bits=64, precision=0)  # and random integers
 PART_INPUTS = 1 << 28  # to a line of float32 digests
 
+_SOURCES = FORMATS | {WORD.name: WORD}
 _MANIFEST_KEYS = dict(zip(LEVELS, ("files", "full", "exhaustive"), strict=True))
 _HEADINGS = [f"samebits-vectors {version}" for version in range(1, VERSION + 1)]
 _DIGESTS_HEADING = "samebits-float32-digests 1"
@@ -35,7 +37,8 @@ class Case(NamedTuple):
 
     @property
     def source(self) -> Format:
-        return self.sources[0]
+        """A case of random numbers may have no argument."""
+        return self.sources[0] if self.sources else self.target
 
 
 class Suite(NamedTuple):
@@ -57,9 +60,9 @@ def _cases(name: str, heading: str, lines: list[str]) -> Iterator[Case]:
         words = inputs.split()
         options = dict(word.split("=") for word in words if "=" in word)
         arguments = words[len(options) :]
-        sources = tuple(FORMATS[format] for format in formats.split(","))
+        sources = tuple(_SOURCES[format] for format in formats.split(","))
         sources = sources * len(arguments) if len(sources) == 1 else sources[: len(arguments)]
-        target = BYTES if result == BYTES.name else FORMATS[result]
+        target = BYTES if result == BYTES.name else _SOURCES[result]
         yield Case(f"{name}:{number}", operation, sources, target, arguments, expected, options)
 
 

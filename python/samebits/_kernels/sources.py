@@ -6,6 +6,7 @@ from typing import NamedTuple
 from .._formats import FLOAT32, FLOAT64, FORMATS, Format
 from .._nvrtc import Source
 from .._plan import CONVERT, Function, Reduction
+from .._random_plan import Distribution
 
 LONG_PASSES = 5  # of logsumexp's second tier
 LONG_PASS_BYTES = 48
@@ -63,6 +64,9 @@ SCANS = {
 }
 NORMALISERS = {r: Source.of("softmax.cu", {"SB_KERNEL_REDUCTION": int(r)}) for r in _SOFTMAXES}
 BINS = Source.of("bins.cu", {})
+DISTRIBUTIONS = {
+    d: Source.of("random.cu", {"SB_KERNEL_DISTRIBUTION": int(d)}) for d in Distribution
+}
 
 TILE_SIDE = 16  # threads
 
@@ -126,6 +130,7 @@ def all_sources() -> list[Source]:
         *SCANS.values(),
         *NORMALISERS.values(),
         BINS,
+        *DISTRIBUTIONS.values(),
         *(tiling.source for tiling in TILINGS.values()),
         *CHAINS.values(),
         *(map_source(function, format) for function in functions for format in FORMATS.values()),

@@ -18,6 +18,11 @@ SB_INLINE sb_vf64 sb_select(sb_mask mask, sb_vf64 yes, sb_vf64 no)
     return _mm256_blendv_pd(no, yes, (__m256d)mask);
 }
 
+SB_INLINE sb_vu64 sb_low_half_times(sb_vu64 u, sb_u32 factor)
+{
+    return (sb_vu64)_mm256_mul_epu32((__m256i)u, _mm256_set1_epi64x(factor));
+}
+
 /* Plain loads, because the gather instruction is slower on most CPUs. */
 SB_INLINE sb_vf64 sb_lookup(const double *table, sb_vu64 row)
 {

@@ -37,6 +37,11 @@ SB_INLINE sb_vf64 sb_select(sb_mask mask, sb_vf64 yes, sb_vf64 no)
     return _mm512_mask_blend_pd(mask, no, yes);
 }
 
+SB_INLINE sb_vu64 sb_low_half_times(sb_vu64 u, sb_u32 factor)
+{
+    return (sb_vu64)_mm512_mul_epu32((__m512i)u, _mm512_set1_epi64(factor));
+}
+
 SB_INLINE sb_vf64 sb_lookup(const double *table, sb_vu64 row)
 {
     return _mm512_permutex2var_pd(_mm512_loadu_pd(table), (__m512i)row,

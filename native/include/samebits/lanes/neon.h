@@ -20,6 +20,11 @@ SB_INLINE sb_vf64 sb_select(sb_mask mask, sb_vf64 yes, sb_vf64 no)
 SB_INLINE sb_vf64 sb_max(sb_vf64 a, sb_vf64 b) { return sb_select(sb_less(b, a), a, b); }
 SB_INLINE sb_vf64 sb_min(sb_vf64 a, sb_vf64 b) { return sb_select(sb_less(a, b), a, b); }
 
+SB_INLINE sb_vu64 sb_low_half_times(sb_vu64 u, sb_u32 factor)
+{
+    return (sb_vu64)vmull_n_u32(vmovn_u64((uint64x2_t)u), factor);
+}
+
 SB_INLINE sb_vf64 sb_lookup(const double *table, sb_vu64 row)
 {
     row &= SB_TABLE_ROWS - 1;
