@@ -57,6 +57,7 @@ if(SKBUILD)
   install(FILES "${PROJECT_BINARY_DIR}/flags.txt" DESTINATION samebits)
 
   install(TARGETS _core DESTINATION samebits)
+  add_subdirectory(native/numpy)
   # NVRTC compiles the kernels from these and the headers, on the user's machine.
   install(DIRECTORY kernels DESTINATION samebits)
   install(DIRECTORY conformance/vectors DESTINATION samebits)

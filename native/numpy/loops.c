@@ -1,0 +1,167 @@
+/* Puts our loops into ufuncs. */
+#include "loops.h"
+
+#define EACH_LOOP(X)                                                                               \
+    SB_EACH_OF_512(X, 00) SB_EACH_OF_512(X, 01) SB_EACH_OF_512(X, 02) SB_EACH_OF_512(X, 03)
+enum { MOST_LOOPS = 4 * 512, MOST_TYPES = 64 /* as many operands as NumPy allows */ };
+
+static loop loops[MOST_LOOPS];
+static int loop_count;
+
+__attribute__((noinline)) static void enter(char **operands, const npy_intp *lengths,
+                                            const npy_intp *steps, void *data, int number)
+{
+    loops[number].run(&loops[number], (loop_call){operands, lengths, steps, data});
+}
+
+#define DEFINE_ENTRY(number)                                                                       \
+    static void enter_##number(char **operands, const npy_intp *lengths, const npy_intp *steps,    \
+                               void *data)                                                         \
+    {                                                                                              \
+        enter(operands, lengths, steps, data, number);                                             \
+    }
+EACH_LOOP(DEFINE_ENTRY)
+
+#define NAME_ENTRY(number) enter_##number,
+static const PyUFuncGenericFunction entries[MOST_LOOPS] = {EACH_LOOP(NAME_ENTRY)};
+
+#define FORMAT(dtype, bits, fraction_bits)                                                         \
+    {dtype,                                                                                        \
+     (bits) / 8,                                                                                   \
+     .sign = 1ULL << ((bits) - 1),                                                                 \
+     .infinity = (1ULL << ((bits) - 1)) - (1ULL << (fraction_bits)),                               \
+     .one = (1ULL << ((bits) - 2)) - (1ULL << (fraction_bits)),                                    \
+     .least_normal = 1ULL << (fraction_bits),                                                      \
+     .copies = UINT64_MAX / (UINT64_MAX >> (64 - (bits)))}
+
+static const item_format *format_of(int type)
+{
+    static const item_format formats[] = {FORMAT(SB_F64, 64, 52), FORMAT(SB_F32, 32, 23),
+                                          FORMAT(SB_F16, 16, 10)};
+    switch (type) {
+    case NPY_DOUBLE: return &formats[0];
+    case NPY_FLOAT: return &formats[1];
+    case NPY_HALF: return &formats[2];
+    default: return NULL;
+    }
+}
+
+#define FUNCTION_1(name) {#name, {sb_function_loop, .inputs = 1, .unary = sb_##name##_array}},
+#define FUNCTION_2(name) {#name, {sb_function_loop, .inputs = 2, .binary = sb_##name##_array}},
+#define FUNCTION(name, arity) FUNCTION_##arity(name)
+
+static const struct {
+    const char *name;
+    loop start;
+} kinds[] = {{"ieee", {sb_ieee_loop, .inputs = 0}}, /* which stands for any number */
+             {"maximum", {sb_extreme_loop, .inputs = 2, .takes_larger = true}},
+             {"minimum", {sb_extreme_loop, .inputs = 2}},
+             {"fmax", {sb_extreme_loop, .inputs = 2, .takes_larger = true, .skips_nans = true}},
+             {"fmin", {sb_extreme_loop, .inputs = 2, .skips_nans = true}},
+             {"matmul", {sb_product_loop, .inputs = 2, .has_rows = true, .has_columns = true}},
+             {"matvec", {sb_product_loop, .inputs = 2, .has_rows = true}},
+             {"vecmat", {sb_product_loop, .inputs = 2, .has_columns = true}},
+             {"vecdot", {sb_product_loop, .inputs = 2}},
+             SB_TWO_PATH_FUNCTIONS(FUNCTION)};
+
+void sb_fail_loop(sb_status status)
+{
+    PyGILState_STATE state = PyGILState_Ensure();
+    if (!PyErr_Occurred())
+        PyErr_SetString(status == SB_ERROR_MEMORY ? PyExc_MemoryError : PyExc_ValueError,
+                        sb_status_message(status));
+    PyGILState_Release(state);
+}
+
+/* NumPy goes on calling a loop that has set an exception, and raises it at the end. */
+static void guarded_loop(const loop *self, loop_call call)
+{
+    PyGILState_STATE state = PyGILState_Ensure();
+    PyObject *result = PyErr_Occurred() ? NULL : PyObject_CallNoArgs(self->report);
+    bool may_run = result != NULL;
+    Py_XDECREF(result);
+    PyGILState_Release(state);
+    if (may_run)
+        self->original(call.operands, call.lengths, call.steps, call.data);
+}
+
+/* The type numbers of a loop, or null with an exception. */
+static const char *types_of(const PyUFuncObject *ufunc, int index)
+{
+    if (index >= 0 && index < ufunc->ntypes)
+        return &ufunc->types[index * ufunc->nargs];
+    PyErr_Format(PyExc_IndexError, "%s has no loop %d", ufunc->name, index);
+    return NULL;
+}
+
+static PyObject *install(PyUFuncObject *ufunc, const char *types, loop replacement)
+{
+    int signature[MOST_TYPES];
+    if (loop_count == MOST_LOOPS || ufunc->nargs > MOST_TYPES)
+        return PyErr_Format(PyExc_RuntimeError, "there is no room for a loop of %s", ufunc->name);
+    for (int i = 0; i < ufunc->nargs; i++)
+        signature[i] = (unsigned char)types[i];
+    loop *place = &loops[loop_count];
+    *place = replacement;
+    if (PyUFunc_ReplaceLoopBySignature(ufunc, entries[loop_count], signature, &place->original))
+        return PyErr_Format(PyExc_RuntimeError, "NumPy keeps its loop of %s", ufunc->name);
+    loop_count++;
+    Py_XINCREF(place->report);
+    Py_RETURN_NONE;
+}
+
+static const loop *find_kind(const char *name)
+{
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++)
+        if (!strcmp(kinds[i].name, name))
+            return &kinds[i].start;
+    return NULL;
+}
+
+static bool suits(const loop *kind, const PyUFuncObject *ufunc, const char *types)
+{
+    if (!kind || !format_of(types[0]) || ufunc->nargs > MOST_OPERANDS ||
+        !ufunc->core_enabled != (kind->run != sb_product_loop))
+        return false;
+    return !kind->inputs || (kind->inputs == ufunc->nin && ufunc->nout == 1 &&
+                             types[1] == types[0] && types[ufunc->nin] == types[0]);
+}
+
+PyObject *sb_replace_loop(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyUFuncObject *ufunc;
+    const char *name;
+    int index, signals, fixed;
+    if (!PyArg_ParseTuple(args, "O!ispp", &PyUFunc_Type, &ufunc, &index, &name, &signals, &fixed))
+        return NULL;
+    const char *types = types_of(ufunc, index);
+    if (!types)
+        return NULL;
+    const loop *kind = find_kind(name);
+    if (!suits(kind, ufunc, types))
+        return PyErr_Format(PyExc_ValueError, "%s cannot be loop %d of %s", name, index,
+                            ufunc->name);
+
+    loop replacement = *kind;
+    replacement.format = format_of(types[0]);
+    replacement.operands = ufunc->nargs;
+    replacement.inputs = ufunc->nin;
+    while (replacement.outputs < ufunc->nout && types[ufunc->nin + replacement.outputs] == types[0])
+        replacement.outputs++;
+    replacement.signals = signals;
+    replacement.underflows =
+        kind->unary == sb_exp_array || kind->unary == sb_exp2_array || kind->binary == sb_pow_array;
+    replacement.method = fixed ? SB_FIXED : SB_EXACT;
+    return install(ufunc, types, replacement);
+}
+
+PyObject *sb_guard_loop(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyUFuncObject *ufunc;
+    PyObject *report;
+    int index;
+    if (!PyArg_ParseTuple(args, "O!iO", &PyUFunc_Type, &ufunc, &index, &report))
+        return NULL;
+    const char *types = types_of(ufunc, index);
+    return types ? install(ufunc, types, (loop){guarded_loop, .report = report}) : NULL;
+}

@@ -1,0 +1,26 @@
+"""The ways into NumPy that Python code does not have. The source is in native/numpy."""
+
+from collections.abc import Callable
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+def replace_loop(ufunc: np.ufunc, index: int, kind: str, signals: bool, fixed: bool, /) -> None:
+    """Replaces the loop for `ufunc.types[index]`. native/numpy/loops.c lists the kinds."""
+
+def guard_loop(ufunc: np.ufunc, index: int, report: Callable[[], object], /) -> None:
+    """Has the loop call `report` first, and do nothing if that raises."""
+
+def hook_method(owner: type | ModuleType, name: str, make_handler: Callable[[Any], Any], /) -> None:
+    """Sends the calls of a compiled method or function to `make_handler(original)`."""
+
+def hook_ufunc(ufunc: np.ufunc, handler: Callable[..., Any], /) -> None:
+    """Sends the ufunc's calls to `handler(ufunc, ...)`. All ufuncs share one handler."""
+
+def call_unhooked(ufunc: np.ufunc, /, *args: Any, **kwargs: Any) -> Any: ...
+def set_attribute(owner: type, name: str, value: object, /) -> None:
+    """As setattr, also on an immutable type."""
+
+def signal_error(operation: str, invalid: bool, /) -> None:
+    """Does what numpy.errstate asks for an invalid operation, or else for an overflow."""

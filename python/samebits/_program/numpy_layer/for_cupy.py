@@ -1,0 +1,135 @@
+"""Reports CuPy's own floating-point work: it fuses, flushes subnormals and sums in any order.
+
+Most of it passes through a few classes of kernel. The rest goes straight to CUB, Thrust, cuBLAS and
+their kin, so the methods and functions that can lead there are watched too.
+"""
+
+import functools
+import inspect
+import sys
+from collections.abc import Callable, Iterable
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from ... import _numpy
+from ..imports import when_imported
+from .gaps import module_of, report
+from .routes import Function
+from .values import DType, is_inexact
+
+# These kernels move or classify items. They may still not convert between floating-point dtypes.
+_MOVERS = frozenset(
+    f"cupy_{name}"
+    for name in """
+    copy fill where take take_scalar choose choose_clip concatenate concatenate_same_size
+    getitem_mask scatter_update scatter_update_mask put_clip put_raise put_wrap putmask_kernel
+    flatiter_getitem_slice flatiter_setitem_slice resize tri tril_kernel triu_kernel byteswap real
+    imag isnan isinf isfinite signbit
+    """.split()
+)
+
+# The functions of these modules do no arithmetic, or only by kernels and methods that are watched.
+_PLAIN_MODULES = tuple(
+    f"cupy._{name}"
+    for name in "binary core creation functional indexing io logic manipulation misc padding "
+    "sorting.count sorting.search util".split()
+)
+
+_METHODS = """
+    sum prod mean var std trace cumsum cumprod max min ptp argmax argmin dot __matmul__ __rmatmul__
+    sort argsort partition argpartition
+    """.split()
+
+_NAMESPACES = (
+    *("cupy", "cupy.linalg", "cupy.fft", "cupy.random", "cupy.cublas"),
+    *("cupyx.cusolver", "cupyx.cusparse", "cupyx.cutensor", "cupyx.lapack", "cupyx.linalg"),
+    *("cupyx.scipy.fft", "cupyx.scipy.fftpack", "cupyx.scipy.linalg", "cupyx.scipy.sparse.linalg"),
+)
+
+
+def _inexact_dtypes(values: Iterable[Any], arrays_only: bool = False) -> list[DType]:
+    dtypes = []
+    for value in values:
+        if isinstance(value, list | tuple):
+            dtypes += _inexact_dtypes(value, arrays_only)
+        elif isinstance(value, float | complex | np.generic):
+            dtypes += [] if arrays_only else [np.result_type(value)]
+        elif isinstance(dtype := getattr(value, "dtype", None), np.dtype):
+            dtypes.append(dtype)
+    return list(filter(is_inexact, dtypes))
+
+
+def _watched(operation: str, function: Function, args: Any, kwargs: Any) -> Any:
+    """Where only the result has a floating-point dtype, the report comes after the work."""
+    before = _inexact_dtypes((*args, *kwargs.values()))
+    if before:
+        report(operation, before[0])
+    result = function(*args, **kwargs)
+    if not before and (after := _inexact_dtypes([result], arrays_only=True)):
+        report(operation, after[0])
+    return result
+
+
+def _watch(operation: str, function: Function) -> Function:
+    @functools.wraps(function)
+    def watched(*args: Any, **kwargs: Any) -> Any:
+        return _watched(operation, function, args, kwargs)
+
+    return watched
+
+
+def _watch_kernels(kind: type, is_cupys: Callable[[], bool] = lambda: True) -> None:
+    original = vars(kind)["__call__"]
+
+    def call(kernel: Any, /, *args: Any, **kwargs: Any) -> Any:
+        name = getattr(kernel, "name", None) or kernel.__name__
+        dtypes = set(_inexact_dtypes((*args, *kwargs.values()), arrays_only=True))
+        if (name in _MOVERS and len(dtypes) <= 1) or not is_cupys():
+            return original(kernel, *args, **kwargs)
+        operation = f"cupy.{name.removeprefix('cupy_')}"
+        return _watched(operation, original, (kernel, *args), kwargs)
+
+    _numpy.set_attribute(kind, "__call__", call)
+
+
+def _is_launched_by_cupy() -> bool:
+    """Anyone else's RawKernel is compiled code of their own, and may well be samebits."""
+    frame: Any = sys._getframe(1)
+    while frame and module_of(frame) == __name__:
+        frame = frame.f_back
+    return frame is not None and module_of(frame).partition(".")[0] in ("cupy", "cupyx")
+
+
+def _watch_methods(kind: type, prefix: str, names: Iterable[str]) -> None:
+    for name in names:
+        _numpy.set_attribute(kind, name, _watch(f"{prefix}.{name}", getattr(kind, name)))
+
+
+def _watch_generator(kind: type) -> None:
+    public = [n for n, v in vars(kind).items() if not n.startswith("_") and inspect.isroutine(v)]
+    _watch_methods(kind, f"cupy.random.{kind.__name__}", public)
+
+
+def _watch_functions(namespace: ModuleType) -> None:
+    for name, value in list(vars(namespace).items()):
+        home = str(getattr(value, "__module__", ""))
+        computes = home.startswith(("cupy.", "cupyx.")) and not home.startswith(_PLAIN_MODULES)
+        if computes and inspect.isroutine(value) and not name.startswith("_"):
+            setattr(namespace, name, _watch(f"{namespace.__name__}.{name}", value))
+
+
+def install(cupy: Any) -> None:
+    core = cupy._core
+    reductions = (cupy.ReductionKernel, core._reduction._SimpleReductionKernel)
+    for kind in (cupy.ufunc, cupy.ElementwiseKernel, *reductions, type(cupy.matmul)):
+        _watch_kernels(kind)
+    _watch_kernels(cupy.RawKernel, _is_launched_by_cupy)
+    _watch_methods(cupy.ndarray, "cupy.ndarray", _METHODS)
+    _watch_methods(cupy.ufunc, "cupy.ufunc", ("reduce", "accumulate", "reduceat", "at"))
+    _watch_methods(core.fusion.Fusion, "cupy.fuse", ["__call__"])
+    _watch_generator(cupy.random.RandomState)
+    when_imported("cupy.random._generator_api", lambda api: _watch_generator(api.Generator))
+    for namespace in _NAMESPACES:
+        when_imported(namespace, _watch_functions)

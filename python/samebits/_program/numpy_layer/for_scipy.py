@@ -1,0 +1,138 @@
+"""Covers SciPy's functions that the contract has, and reports its BLAS, LAPACK and FFTs."""
+
+import functools
+import importlib.machinery
+import mmap
+from collections.abc import Iterator
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from ... import _softmax
+from ..._formats import format_of
+from ..imports import when_imported
+from ..watch import settings
+from . import special_functions, ufuncs
+from .gaps import Guarded
+from .routes import Function, route_python
+from .values import INTEGER_KINDS, Array
+
+# A compiled module that can reach BLAS or LAPACK names its library, or SciPy's table of them.
+_BLAS_MARKS = (
+    *(b"openblas", b"flexiblas", b"libblas", b"liblapack", b"libmkl", b"Accelerate.framework"),
+    *(b"cython_blas", b"cython_lapack"),
+)
+
+# In such modules, and those of FFTs and special functions, all other names are reported.
+_HARMLESS_PREFIXES = (
+    *("good_size", "prev_good_size", "geterr", "seterr", "ilaver"),
+    *("bandwidth", "issymmetric", "ishermitian", "is_sym_her"),  # which only compare
+    *("evaluate", "integrate", "fix_continuity", "find_interval"),  # plain loops over splines
+)
+
+_SPECIAL_FUNCTIONS = "scipy.special._specfun"
+_CALLS_BLAS_IN_A_CLASS = "TRLIBQuadraticSubproblem"
+
+
+def _real_array(value: Any) -> Array | None:
+    """SciPy has its own ways with the arrays of other libraries, and with masked ones."""
+    if hasattr(value, "__array_namespace__") and not isinstance(value, np.ndarray | np.generic):
+        return None
+    x = np.asarray(value)
+    return x if x.size and (format_of(x.dtype) or x.dtype.kind in INTEGER_KINDS) else None
+
+
+def _logsumexp(
+    original: Function,
+    a: Any,
+    axis: Any = None,
+    b: Any = None,
+    keepdims: bool = False,
+    return_sign: bool = False,
+) -> Any:
+    """The contract has no weights. With them, SciPy's steps are each covered."""
+    if b is not None or (x := _real_array(a)) is None:
+        return NotImplemented
+    result = _softmax.logsumexp(np.atleast_1d(x), axis, keepdims=keepdims)
+    if not return_sign:
+        return result
+    return result, np.where(np.isnan(result), result, result != -np.inf)[()]
+
+
+def _normaliser_cover(normalise: Function) -> Function:
+    def cover(original: Function, x: Any, axis: Any = None) -> Any:
+        x = _real_array(x)
+        return NotImplemented if x is None else normalise(x, axis)
+
+    return cover
+
+
+def _cover_special(special: ModuleType) -> None:
+    for name, cover in (
+        ("logsumexp", _logsumexp),
+        ("softmax", _normaliser_cover(_softmax.softmax)),
+        ("log_softmax", _normaliser_cover(_softmax.log_softmax)),
+    ):
+        route_python(f"scipy.special.{name}", getattr(special, name), cover, of_integers=True)
+
+
+def _norm(
+    original: Function,
+    a: Any,
+    ord: Any = None,
+    axis: Any = None,
+    keepdims: bool = False,
+    check_finite: bool = True,
+) -> Any:
+    """Where SciPy would call BLAS or LAPACK, it returns a Python float."""
+    x = np.asarray_chkfinite(a) if check_finite else np.asarray(a)
+    if axis is not None or keepdims or not x.size or x.dtype.char not in "fd":
+        return NotImplemented
+    compiled = (x.ndim == 1 and ord in (None, 2)) or (x.ndim == 2 and ord in (1, np.inf))
+    return float(np.linalg.norm(x, ord)) if compiled else NotImplemented
+
+
+def compiled_modules(scipy: ModuleType) -> Iterator[str]:
+    root = Path(scipy.__path__[0])
+    for file in root.rglob(f"*{importlib.machinery.EXTENSION_SUFFIXES[-1]}"):
+        package = ".".join(file.parent.relative_to(root.parent).parts)
+        yield f"{package}.{file.name.partition('.')[0]}"
+
+
+def can_reach_blas(module: ModuleType) -> bool:
+    with (
+        Path(str(module.__file__)).open("rb") as file,
+        mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content,
+    ):
+        return any(content.find(mark) >= 0 for mark in _BLAS_MARKS)
+
+
+def _is_own_function(module: ModuleType, name: str, value: Any) -> bool:
+    if name == _CALLS_BLAS_IN_A_CLASS:
+        return True
+    if name.startswith("__") or not callable(value) or isinstance(value, type | np.ufunc):
+        return False
+    # f2py's functions have no module, and those of pybind11 and Pythran may have half a name.
+    home = getattr(value, "__module__", None) or module.__name__
+    return bool(module.__name__.endswith(home))
+
+
+def _cover_compiled(module: ModuleType) -> None:
+    path = module.__name__
+    ufuncs.cover_module(module, "scipy.special", special_functions.policy)
+    if settings.observe:
+        return
+    if path.startswith("scipy.fft.") or path == _SPECIAL_FUNCTIONS or can_reach_blas(module):
+        for name, value in list(vars(module).items()):
+            if not name.startswith(_HARMLESS_PREFIXES) and _is_own_function(module, name, value):
+                setattr(module, name, Guarded(f"{path.partition('._')[0]}'s {name}", value))
+
+
+def install(scipy: ModuleType) -> None:
+    for name in compiled_modules(scipy):
+        when_imported(name, _cover_compiled)
+    when_imported("scipy.special", _cover_special)
+    cover_norm = functools.partial(route_python, "scipy.linalg.norm", cover=_norm)
+    when_imported("scipy.linalg", lambda linalg: cover_norm(linalg.norm))

@@ -1,0 +1,67 @@
+"""Names an operation that is not covered as the program knows it, and reports it."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from types import FrameType
+from typing import Any
+
+from ..watch import uncovered
+
+_LIBRARIES = ("numpy", "scipy", "cupy", "cupyx")
+
+# Their complex and long double arithmetic only describes a format, or chooses how to print.
+_HARMLESS = ("numpy._core.getlimits", "numpy._core._machar", "numpy._core.arrayprint")
+
+
+def module_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__"))
+
+
+def library_frames() -> Iterator[FrameType]:
+    """From the caller outwards, as far as the frames are ours or the libraries'."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame and module_of(frame).partition(".")[0] in (*_LIBRARIES, "samebits"):
+        yield frame
+        frame = frame.f_back
+
+
+def _public_name(frame: FrameType) -> str | None:
+    function, module = frame.f_code.co_qualname, module_of(frame).partition("._")[0]
+    if function.startswith("_") or module.partition(".")[0] not in _LIBRARIES:
+        return None
+    for package in (module, module.partition(".")[0]):
+        if function in getattr(sys.modules.get(package), "__dict__", ()):
+            return f"{package}.{function}"
+    return None
+
+
+def report(operation: str, dtype: object) -> None:
+    callers = [name for name in map(_public_name, library_frames()) if name and name != operation]
+    uncovered(f"{callers[-1]} (through {operation})" if callers else operation, dtype)
+
+
+def report_arithmetic(operation: str, dtype: object) -> None:
+    """The same for complex and long double. NumPy and SciPy make constants of them on import."""
+    for frame in library_frames():
+        if module_of(frame) in _HARMLESS or frame.f_code.co_name == "<module>":
+            return
+    report(operation, dtype)
+
+
+class Guarded:
+    """Stands in for a compiled function, and reports each call."""
+
+    def __init__(self, operation: str, function: Any) -> None:
+        self._operation, self.__wrapped__, self.__doc__ = operation, function, function.__doc__
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "__wrapped__"), name)
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        report(self._operation, _first_dtype((*args, *kwargs.values())))
+        return self.__wrapped__(*args, **kwargs)
+
+
+def _first_dtype(arguments: Iterable[Any]) -> object:
+    dtypes = (getattr(argument, "dtype", None) for argument in arguments)
+    return next((d for d in dtypes if getattr(d, "kind", None) in ("f", "c")), "floating point")

@@ -1,0 +1,123 @@
+"""dot, inner, vdot and correlate, made from the loops of matmul."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ... import _matmul
+from ..watch import settings
+from .gaps import report_arithmetic
+from .routes import MULTIARRAY, Function, route_compiled
+from .values import Array, is_covered
+
+_MODES = ("valid", "same", "full")
+
+
+def multiply(a: Array, b: Array) -> Any:
+    """matmul of two arrays of one format. NumPy has no loop for bfloat16."""
+    return np.matmul(a, b) if a.dtype.kind == "f" else _matmul.matmul(a, b, method=settings.matmul)
+
+
+def _factors(operation: str, a: Any, b: Any) -> tuple[Array, Array] | None:
+    """Both in the result's dtype, if samebits has that."""
+    x, y = np.asarray(a), np.asarray(b)
+    dtype = np.promote_types(x.dtype, y.dtype)
+    if not is_covered(operation, dtype):
+        return None
+    return np.asarray(x, dtype), np.asarray(y, dtype)
+
+
+def _contract(x: Array, y: Array, y_axis: int) -> Any:
+    """Over the last axis of x, and one of y."""
+    if not (x.ndim and y.ndim):
+        return np.multiply(x, y)
+    if y.ndim > 1 and y_axis % y.ndim:
+        y = y.T if y.ndim == 2 else np.moveaxis(y, y_axis, 0)
+    if x.ndim <= 2 and y.ndim <= 2:
+        return multiply(x, y)
+    rows, columns = x.shape[:-1], y.shape[1:]
+    x, y = x.reshape(math.prod(rows), x.shape[-1]), y.reshape(len(y), math.prod(columns))
+    return multiply(x, y).reshape(rows + columns)
+
+
+def _with_class(result: Any, a: Any, b: Any) -> Any:
+    """That of the factor with the higher priority."""
+    if type(a) is type(b) is np.ndarray or not result.ndim:
+        return result
+    a, b = np.asanyarray(a), np.asanyarray(b)
+    first = b if b.__array_priority__ > a.__array_priority__ else a
+    return np.ndarray.__array_wrap__(first, result)
+
+
+def _dot(original: Function, a: Any, b: Any, out: Any = None) -> Any:
+    if not (factors := _factors("numpy.dot", a, b)):
+        return NotImplemented
+    result = _contract(*factors, y_axis=-2)
+    if out is None:
+        return _with_class(result, a, b)
+    alike = isinstance(out, np.ndarray) and (out.dtype, out.shape) == (result.dtype, result.shape)
+    if not (alike and (out.flags.carray or not all(factor.ndim for factor in factors))):
+        raise ValueError("out must be a C array with the result's dtype and shape")
+    np.copyto(np.asarray(out), result)
+    return out if out.ndim else result
+
+
+def _inner(original: Function, a: Any, b: Any, /) -> Any:
+    if not (factors := _factors("numpy.inner", a, b)):
+        return NotImplemented
+    return _with_class(_contract(*factors, y_axis=-1), a, b)
+
+
+def _vdot(original: Function, a: Any, b: Any, /) -> Any:
+    if not (factors := _factors("numpy.vdot", a, b)):
+        return NotImplemented
+    return multiply(factors[0].reshape(-1), factors[1].reshape(-1))
+
+
+def _slide(long: Array, short: Array, mode: Any) -> Array:
+    """The ends are shorter sums. Padding would change signed zeros, infinities and fixed blocks."""
+    if mode not in (*_MODES, *range(len(_MODES))):
+        raise ValueError(f"mode must be one of {', '.join(_MODES)}")
+    terms = len(short)
+    overhangs = ((0, 0), (terms // 2, (terms - 1) // 2), (terms - 1, terms - 1))
+    before, after = overhangs[_MODES.index(mode) if isinstance(mode, str) else mode]
+    head = [multiply(long[:n], short[terms - n :]) for n in range(terms - before, terms)]
+    tail = [multiply(long[-n:], short[:n]) for n in range(terms - 1, terms - 1 - after, -1)]
+    middle = multiply(sliding_window_view(long, terms), short)
+    return np.concatenate([np.array(head, long.dtype), middle, np.array(tail, long.dtype)])
+
+
+def _correlate_cover(operation: str, reverses: bool) -> Function:
+    """The shorter vector slides. If that is the first, `reverses` says whether to make up for it."""
+
+    def cover(original: Function, a: Any, v: Any, mode: Any = "valid") -> Any:
+        factors = _factors(operation, a, v)
+        if not factors or not all(factor.ndim == 1 and factor.size for factor in factors):
+            return NotImplemented
+        x, y = factors
+        if len(x) >= len(y):
+            return _slide(x, y, mode)
+        result = _slide(y, x, mode)
+        return result[::-1].copy() if reverses else result
+
+    return cover
+
+
+def _interp_complex(original: Function, *operands: Any) -> Any:
+    report_arithmetic("numpy.interp", np.dtype(complex))
+    return NotImplemented
+
+
+def install() -> None:
+    route_compiled("numpy.dot", np.ndarray, "dot", _dot)
+    for operation, name, cover in (
+        ("numpy.dot", "dot", _dot),
+        ("numpy.inner", "inner", _inner),
+        ("numpy.vdot", "vdot", _vdot),
+        ("numpy.convolve", "correlate", _correlate_cover("numpy.convolve", reverses=False)),
+        ("numpy.correlate", "correlate2", _correlate_cover("numpy.correlate", reverses=True)),
+        ("numpy.interp", "interp_complex", _interp_complex),
+    ):
+        route_compiled(operation, MULTIARRAY, name, cover)

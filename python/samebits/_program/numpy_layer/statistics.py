@@ -1,0 +1,155 @@
+"""Means, variances and norms, which NumPy would round at each step."""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from ... import _reductions, _statistics
+from ..._foreign import is_instance
+from ..._formats import format_of
+from .routes import Function, route_python
+from .values import (
+    FLOAT64,
+    INTEGER_KINDS,
+    NO_VALUE,
+    Array,
+    as_mask,
+    as_terms,
+    deliver,
+    has_override,
+    is_finite,
+    reduction_dtype,
+    signal_errors,
+    warn,
+)
+
+
+def _signal_errors(name: str, result: Any, x: Array, axis: Any, where: Any, ddof: int) -> None:
+    included = np.broadcast_to(where, x.shape)
+    if name.startswith("nan"):
+        included = included & ~np.isnan(x)
+    if name == "nansum" or np.all(np.sum(included, axis) > max(ddof, 0)):
+        signal_errors("reduce", result, x[included])
+    else:
+        warn("Mean of empty slice" if "mean" in name else "Degrees of freedom <= 0 for slice")
+
+
+def _statistic(
+    name: str, a: Any, axis: Any, dtype: Any, out: Any, keepdims: Any, where: Any, **ddof: int
+) -> Any:
+    if type(a) is not np.ndarray:
+        a = np.asanyarray(a)
+    # NumPy's nan functions heed a mask, through the array's own `sum`.
+    masked = name.startswith("nan") and is_instance(a, "numpy.ma", "MaskedArray")
+    if masked or has_override(a, out):
+        return NotImplemented
+    x = np.asarray(a)
+    whole = x.dtype.kind in INTEGER_KINDS
+    if whole and name == "nansum":
+        return NotImplemented
+    dtype = reduction_dtype(FLOAT64 if whole else x.dtype, dtype, out)
+    if not format_of(dtype) or (isinstance(out, np.ndarray) and not format_of(out.dtype)):
+        return NotImplemented
+    x, where = as_terms(x, dtype), True if where is NO_VALUE else as_mask(where)
+    result = getattr(_statistics, name)(
+        x,
+        axis,
+        None if dtype is x.dtype else dtype,
+        keepdims=keepdims is not NO_VALUE and keepdims,
+        where=where,
+        **ddof,
+    )
+    if not is_finite(result):
+        _signal_errors(name, result, x, axis, where, ddof.get("ddof", 0))
+    return deliver(result, a, out)
+
+
+def _mean_cover(name: str) -> Function:
+    def cover(
+        original: Function,
+        a: Any,
+        axis: Any = None,
+        dtype: Any = None,
+        out: Any = None,
+        keepdims: Any = False,
+        *,
+        where: Any = True,
+    ) -> Any:
+        return _statistic(name, a, axis, dtype, out, keepdims, where)
+
+    return cover
+
+
+def _spread_cover(name: str) -> Function:
+    def cover(
+        original: Function,
+        a: Any,
+        axis: Any = None,
+        dtype: Any = None,
+        out: Any = None,
+        ddof: Any = 0,
+        keepdims: Any = False,
+        *,
+        where: Any = True,
+        mean: Any = None,
+        correction: Any = NO_VALUE,
+    ) -> Any:
+        if correction is not NO_VALUE:
+            if ddof != 0:
+                return NotImplemented  # an error
+            ddof = correction
+        # The contract has no given mean and no fractional ddof. NumPy's steps are each covered.
+        if not (mean is None or mean is NO_VALUE) or np.ndim(ddof) or ddof % 1:
+            return NotImplemented
+        return _statistic(name, a, axis, dtype, out, keepdims, where, ddof=int(ddof))
+
+    return cover
+
+
+def _nansum(
+    original: Function,
+    a: Any,
+    axis: Any = None,
+    dtype: Any = None,
+    out: Any = None,
+    keepdims: Any = False,
+    initial: Any = NO_VALUE,
+    where: Any = True,
+) -> Any:
+    if initial is not NO_VALUE:
+        return NotImplemented
+    return _statistic("nansum", a, axis, dtype, out, keepdims, where)
+
+
+def _is_euclidean(ord: Any, axes: int, given: bool) -> bool:
+    if ord is None:
+        return axes in (1, 2) or not given
+    return ord in ("f", "fro") and axes == 2 if isinstance(ord, str) else ord == 2 and axes == 1
+
+
+def _norm(
+    original: Function, x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False
+) -> Any:
+    """NumPy makes the norms 1 and inf from sums and maxima, so they are exact already."""
+    x = np.asarray(x)
+    if axis is not None and not isinstance(axis, tuple):
+        axis = (int(axis),)
+    euclidean = _is_euclidean(ord, x.ndim if axis is None else len(axis), given=axis is not None)
+    if not euclidean or not (format_of(x.dtype) or x.dtype.kind in INTEGER_KINDS):
+        return NotImplemented
+    result = _reductions.norm(
+        x, None, axis, keepdims, dtype=None if x.dtype.kind == "f" else FLOAT64
+    )
+    signal_errors("norm", result, x)
+    return result
+
+
+def install() -> None:
+    route = functools.partial(route_python, of_integers=True)
+    methods = np._core._methods  # type: ignore[attr-defined]
+    for name, make_cover in (("mean", _mean_cover), ("var", _spread_cover), ("std", _spread_cover)):
+        route(f"numpy.{name}", getattr(methods, f"_{name}"), make_cover(name))
+        route(f"numpy.nan{name}", getattr(np, f"nan{name}"), make_cover(f"nan{name}"))
+    route("numpy.linalg.norm", np.linalg.norm, _norm)
+    route_python("numpy.nansum", np.nansum, _nansum)

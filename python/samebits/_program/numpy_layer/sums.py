@@ -1,0 +1,213 @@
+"""Sums and products by the methods of ufuncs, which numpy.sum and its kin call, and sums in bins."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
+
+from ... import _bins, _cumsum, _reductions, _statistics
+from ..._formats import format_of
+from ..._reducing import reduced_axes, reduced_shape
+from ..watch import settings
+from .routes import MULTIARRAY, Function, route_compiled, route_python
+from .values import (
+    FLOAT64,
+    NO_VALUE,
+    Array,
+    DType,
+    as_mask,
+    as_terms,
+    deliver,
+    has_override,
+    is_inexact,
+    one_out,
+    reduction_dtype,
+    signal_errors,
+)
+
+_REDUCERS: dict[np.ufunc, Function] = {np.add: _reductions.sum, np.multiply: _statistics.prod}
+
+_LONG_SEGMENT = 1024  # terms, from which a call for each segment is quicker than bins
+
+
+def _terms(array: Any, dtype: Any, out: Any) -> tuple[Array, DType] | None:
+    """The terms and the dtype of the result, if samebits has that."""
+    if has_override(array, out):
+        return None
+    x = np.asarray(array)
+    dtype = reduction_dtype(x.dtype, dtype, out)
+    return (as_terms(x, dtype), dtype) if format_of(dtype) else None
+
+
+def _one_axis(axis: Any, rank: int) -> int:
+    (only,) = normalize_axis_tuple(range(rank) if axis is None else axis, rank)
+    return int(only)
+
+
+def _after_initial(first: Array, x: Array, axes: list[int]) -> Array:
+    """A row for each result, which holds `first` and then its terms in C order."""
+    kept = [axis for axis in range(x.ndim) if axis not in axes]
+    shape = [x.shape[axis] for axis in kept]
+    rows = x.transpose(kept + axes).reshape(*shape, math.prod(x.shape[axis] for axis in axes))
+    return np.concatenate([np.broadcast_to(first, (*shape, 1)), rows], axis=-1)
+
+
+def _reduce_from(
+    initial: Any, reducer: Function, x: Array, axis: Any, dtype: DType, keepdims: bool, where: Any
+) -> Any:
+    axes, first = reduced_axes(axis, x.ndim), np.asarray(initial, dtype).reshape(())
+    if where is not True:
+        where = _after_initial(np.array(True), np.broadcast_to(where, x.shape), axes)
+    if x.dtype != dtype:  # float64 holds both
+        first, x = first.astype(FLOAT64), x.astype(FLOAT64)
+    terms = _after_initial(first, x, axes)
+    result = reducer(terms, -1, dtype, where=where)
+    signal_errors("reduce", result, terms)
+    return np.reshape(result, reduced_shape(x.shape, axes, keepdims))[()]
+
+
+def _reduce(
+    original: Function,
+    ufunc: np.ufunc,
+    array: Any,
+    axis: Any = 0,
+    dtype: Any = None,
+    out: Any = None,
+    keepdims: bool = False,
+    initial: Any = NO_VALUE,
+    where: Any = True,
+) -> Any:
+    reducer = _REDUCERS.get(ufunc)
+    if reducer is None or (where is not True and has_override(where)):
+        return NotImplemented
+    out = one_out(out)
+    if not (found := _terms(array, dtype, out)):
+        return NotImplemented
+    (x, dtype), where = found, as_mask(where)
+    if initial is None and (where is not True or not x.size):
+        return NotImplemented  # an error, or an empty result
+    if initial is NO_VALUE or initial is None:
+        # The quick calls of samebits take no dtype.
+        axis = None if x.ndim == 1 and type(axis) is int and axis in (0, -1) else axis
+        result = reducer(x, axis, None if dtype is x.dtype else dtype, None, keepdims, where=where)
+        signal_errors("reduce", result, x)
+    else:
+        result = _reduce_from(initial, reducer, x, axis, dtype, keepdims, where)
+    return deliver(result, array, out)
+
+
+def _accumulate(
+    original: Function,
+    ufunc: np.ufunc,
+    array: Any,
+    axis: Any = 0,
+    dtype: Any = None,
+    out: Any = None,
+) -> Any:
+    out = one_out(out)
+    if ufunc is not np.add or not (found := _terms(array, dtype, out)):
+        return NotImplemented
+    x, dtype = found
+    result = _cumsum.cumsum(x, _one_axis(axis, x.ndim), dtype)
+    signal_errors("accumulate", result, x)
+    return deliver(result, array, out)
+
+
+def _reduce_segments(ufunc: np.ufunc, x: Array, starts: Array, dtype: DType) -> Array:
+    """Along the first axis. As in NumPy, a segment that would be empty has one term."""
+    ends = np.maximum(np.append(starts[1:], len(x)), starts + 1)
+    lengths = ends - starts
+    result = np.full((len(starts), *x.shape[1:]), -0.0, dtype)
+    if ufunc is np.add and lengths.sum() * x[0].size < _LONG_SEGMENT * len(starts):
+        bins = np.repeat(np.arange(len(starts)), lengths)
+        places = np.arange(len(bins)) + (ends - np.cumsum(lengths))[bins]
+        _bins.add_at(result, bins, x[places])
+    else:
+        for index, (start, end) in enumerate(zip(starts, ends, strict=True)):
+            result[index] = _REDUCERS[ufunc](x[start:end], 0, dtype)
+    return result
+
+
+def _reduceat(
+    original: Function,
+    ufunc: np.ufunc,
+    array: Any,
+    indices: Any,
+    axis: Any = 0,
+    dtype: Any = None,
+    out: Any = None,
+) -> Any:
+    out = one_out(out)
+    if ufunc not in _REDUCERS or has_override(indices) or not (found := _terms(array, dtype, out)):
+        return NotImplemented
+    x, dtype = found
+    axis, starts = _one_axis(axis, x.ndim), np.asarray(indices, np.intp)
+    if starts.ndim != 1 or not starts.size or starts.min() < 0 or starts.max() >= x.shape[axis]:
+        return NotImplemented  # an error, or an empty result
+    if isinstance(indices, np.ndarray) and not np.can_cast(indices.dtype, np.intp):
+        return NotImplemented
+    result = np.moveaxis(_reduce_segments(ufunc, np.moveaxis(x, axis, 0), starts, dtype), 0, axis)
+    signal_errors("reduceat", result, x)
+    return deliver(result, array, out)
+
+
+def _at(original: Function, ufunc: np.ufunc, a: Any, indices: Any, /, *b: Any) -> Any:
+    if not isinstance(a, np.ndarray) or has_override(a, indices, *b) or not is_inexact(a.dtype):
+        return NotImplemented
+    a, subscript = np.asarray(a), indices if isinstance(indices, tuple) else (indices,)
+    if ufunc in (np.add, np.subtract) and format_of(a.dtype):
+        (terms,) = (term if type(term) in (int, float) else np.asarray(term) for term in b)
+        if format_of(np.result_type(terms, FLOAT64)):
+            if ufunc is np.subtract:
+                terms = -terms if is_inexact(np.result_type(terms)) else -np.float64(terms)
+            items = (np.asarray(item) if np.ndim(item) else item for item in subscript)
+            return _bins.add_at(a, tuple(items), terms)
+    # On a vector NumPy would take special loops, which cannot be replaced.
+    return original(ufunc, a[None], (0, *subscript), *b) if a.ndim == 1 else NotImplemented
+
+
+def _outer(original: Function, ufunc: np.ufunc, a: Any, b: Any, /, **_options: Any) -> Any:
+    return NotImplemented
+
+
+def _bincount(original: Function, x: Any, /, weights: Any = None, minlength: Any = 0) -> Any:
+    if weights is None:
+        return NotImplemented
+    x, weights = np.asarray(x), np.asarray(weights)
+    if not x.size or not np.can_cast(weights.dtype, FLOAT64):
+        return NotImplemented
+    return _bins.bincount(x, weights, minlength, dtype=FLOAT64)
+
+
+def _histogram(
+    original: Function,
+    a: Any,
+    bins: Any = 10,
+    range: Any = None,
+    density: Any = None,
+    weights: Any = None,
+) -> Any:
+    if weights is None or not format_of((weights := np.asarray(weights)).dtype):
+        return NotImplemented
+    edges = np.histogram_bin_edges(a, bins, range, weights)
+    a, count = np.ravel(np.asarray(a)), len(edges) - 1
+    inside = (a >= edges[0]) & (a <= edges[-1])
+    places = np.minimum(np.searchsorted(edges, a[inside], side="right"), count) - 1
+    sums = _bins.bincount(places, weights.ravel()[inside], count)
+    return (sums / np.diff(edges).astype(FLOAT64) / sums.sum() if density else sums), edges
+
+
+def install() -> None:
+    covers: dict[str, Function] = {
+        "reduce": _reduce,
+        "accumulate": _accumulate,
+        "reduceat": _reduceat,
+        "at": _at,
+    }
+    if settings.trace:
+        covers["outer"] = _outer
+    for name, cover in covers.items():
+        route_compiled(f"numpy.ufunc.{name}", np.ufunc, name, cover)
+    route_compiled("numpy.bincount", MULTIARRAY, "bincount", _bincount)
+    route_python("numpy.histogram", np.histogram, _histogram)

@@ -1,0 +1,140 @@
+"""Decides what becomes of each floating-point loop of a ufunc. One that no list names is reported."""
+
+import functools
+from collections.abc import Callable, Iterable, Iterator
+from types import ModuleType
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ... import _numpy
+from ..imports import when_imported
+from ..watch import settings
+from . import gaps, tracing
+from .values import UNCOVERED_TYPES
+
+# A loop's treatment is one of these two, or the kind of loop that replaces it.
+KEPT = "kept"
+REPORTED = "reported"
+
+Policy: TypeAlias = Callable[[str, str], str]  # from a ufunc's name and a loop's types
+
+_REAL_TYPES = "efd"
+
+_REPLACED = {
+    **{name: name for name in "exp exp2 expm1 log log2 log10 log1p logaddexp cbrt hypot".split()},
+    **{name: name for name in "sin cos tan sinh cosh tanh".split()},
+    **{f"arc{name}": f"a{name}" for name in "sin cos tan tan2 sinh cosh tanh".split()},
+    **{name: name for name in "maximum minimum fmax fmin matmul matvec vecmat vecdot".split()},
+    "power": "pow",
+    "float_power": "pow",
+}
+
+# Their numbers are one operation of IEEE 754, or a few that cannot be fused or reordered. logaddexp2
+# also calls libm. Only their NaNs differ between machines.
+_IEEE = frozenset(
+    "add subtract multiply divide sqrt square reciprocal floor ceil trunc rint fmod remainder "
+    "floor_divide divmod modf frexp ldexp nextafter spacing sign heaviside deg2rad radians rad2deg "
+    "degrees logaddexp2".split()
+)
+
+# They copy, compare or change signs, in any dtype.
+_UNROUNDED = frozenset(
+    "positive negative conjugate real imag copysign fabs clip _ones_like signbit isnan isinf "
+    "isfinite equal not_equal less less_equal greater greater_equal logical_and logical_or "
+    "logical_xor logical_not".split()
+)
+
+_names: dict[np.ufunc, str] = {}
+
+
+def numpy_policy(name: str, types: str) -> str:
+    if name in _UNROUNDED or (name == "absolute" and types[0].islower()):
+        return KEPT
+    if set(types) & set(UNCOVERED_TYPES):
+        return REPORTED
+    if name in _IEEE:
+        return KEPT if "m" in types else "ieee"  # a timedelta has no NaN
+    return _REPLACED.get(name, REPORTED)
+
+
+def report_everything(_name: str, _types: str) -> str:
+    return REPORTED
+
+
+def ufuncs_in(values: Iterable[Any]) -> Iterator[np.ufunc]:
+    for value in values:
+        if isinstance(value, np.ufunc):
+            yield value
+        elif isinstance(value, tuple | dict):  # SciPy keeps families in these
+            yield from ufuncs_in(value.values() if isinstance(value, dict) else value)
+
+
+def members(module: ModuleType) -> list[Any]:
+    return [value for name, value in vars(module).items() if not name.startswith("__")]
+
+
+def floating_loops(ufunc: np.ufunc) -> Iterator[tuple[int, str]]:
+    """Of loops with the same types, NumPy calls only the first."""
+    loops = ufunc.types
+    for index, types in enumerate(loops):
+        if set(types) & {*_REAL_TYPES, *UNCOVERED_TYPES} and loops.index(types) == index:
+            yield index, types
+
+
+def name_of(ufunc: np.ufunc) -> str:
+    return _names.get(ufunc, ufunc.__name__)
+
+
+@functools.cache
+def _makes_floats_of_integers(ufunc: np.ufunc) -> bool:
+    integers = {*np.typecodes["AllInteger"], *"?->"}
+    return not any(set(types) <= integers for types in ufunc.types)
+
+
+def _trace(ufunc: np.ufunc, /, *args: Any, **kwargs: Any) -> Any:
+    call = functools.partial(_numpy.call_unhooked, ufunc, *args, **kwargs)
+    if not tracing.is_wanted():
+        return call()
+    where = kwargs.get("where", True)
+    inputs = [*args[: ufunc.nin], *([] if where is True else [where])]
+    of_integers = _makes_floats_of_integers(ufunc)
+    return tracing.traced(_names[ufunc], inputs, call, of_integers=of_integers, where=where)
+
+
+def _treat(ufunc: np.ufunc, policy: Policy, is_numpys: bool) -> None:
+    for index, types in floating_loops(ufunc):
+        treatment = policy(ufunc.__name__, types)
+        if treatment == REPORTED:
+            dtype = next(c for c in (*UNCOVERED_TYPES[::-1], *_REAL_TYPES[::-1]) if c in types)
+            if types[0] in _REAL_TYPES:
+                dtype = types[0]
+            is_arithmetic = policy is numpy_policy and dtype in UNCOVERED_TYPES
+            report = gaps.report_arithmetic if is_arithmetic else gaps.report
+            _numpy.guard_loop(
+                ufunc, index, functools.partial(report, _names[ufunc], np.dtype(dtype))
+            )
+        elif treatment != KEPT:
+            fixed = settings.matmul == "fixed" and treatment != "vecdot"
+            _numpy.replace_loop(ufunc, index, treatment, is_numpys, fixed)
+
+
+def cover_module(module: ModuleType, prefix: str, policy: Policy) -> None:
+    """Only NumPy's own ufuncs signal errors: SciPy's have an errstate of their own, which is off."""
+    for ufunc in ufuncs_in(members(module)):
+        if ufunc in _names or not any(floating_loops(ufunc)):
+            continue
+        _names[ufunc] = f"{prefix}.{ufunc.__name__}"
+        if not settings.observe:
+            _treat(ufunc, policy, is_numpys=policy is numpy_policy)
+        if settings.trace:
+            _numpy.hook_ufunc(ufunc, _trace)
+
+
+def install() -> None:
+    for module, prefix, policy in (
+        ("numpy._core._multiarray_umath", "numpy", numpy_policy),
+        ("numpy.linalg._umath_linalg", "LAPACK", report_everything),
+        ("numpy.fft._pocketfft_umath", "FFT", report_everything),
+    ):
+        when_imported(module, functools.partial(cover_module, prefix=prefix, policy=policy))
