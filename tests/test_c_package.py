@@ -42,7 +42,7 @@ NUMBERED = [  # the first one's number, a prefix, and the names
 PRIVATE_CALLS = """
     map map_flat reduce reduce_flat reduce_matrix matmul matmul_flat cumsum softmax add_to_bins
     make_partials merge_partials round_partials free_partials available_isa isa use_isa threads
-    use_threads watch compiler"""
+    use_threads watch compiler random"""
 
 NAMED_CALLS = {f"sb_{name}" for name in OTHER_CALLS.split()}
 ABI = NAMED_CALLS | {

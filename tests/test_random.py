@@ -25,7 +25,7 @@ from support import LAYOUTS, assert_bits, assert_interruptible, run_python
 
 SEED = 0x0123456789ABCDEF_FEDCBA9876543210
 POSITIONS = [0, 2**32 - 50, 2**63 - 50, 2**64 - 101]
-INTEGER_TYPES = [np.dtype(name) for name in "? i1 u1 i2 u2 i4 u4 i8 u8".split()]
+INTEGER_TYPES = [np.dtype(code) for code in "?bBhHiIlL"]
 
 # Philox4x32-10's lines in Random123's kat_vectors: the counter, the key and the result.
 KNOWN_ANSWERS = [

@@ -61,7 +61,9 @@ def test_the_first_four_moments(name):
 def test_kolmogorov_smirnov(name):
     x, distribution = drawn(name, 2)
     shifted = x + distribution.std() / 50
-    assert_tells_apart(lambda s: stats.kstest(s, distribution.cdf, method="asymp").pvalue, x, shifted)
+    assert_tells_apart(
+        lambda s: stats.kstest(s, distribution.cdf, method="asymp").pvalue, x, shifted
+    )
 
 
 @pytest.mark.parametrize(
@@ -88,7 +90,9 @@ def test_serial_correlation(name, power):
 
     def p_value(sample):
         z = stats.zscore(sample)
-        return two_sided([z[lag:] @ z[:-lag] / math.sqrt(N) for lag in (*range(1, 17), 2048, 65536)])
+        return two_sided(
+            [z[lag:] @ z[:-lag] / math.sqrt(N) for lag in (*range(1, 17), 2048, 65536)]
+        )
 
     x = drawn(name, 4)[0] ** power
     assert_tells_apart(p_value, x, x + np.roll(x, 8) / 100)

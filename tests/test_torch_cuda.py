@@ -154,3 +154,14 @@ def test_results_come_from_pytorchs_allocator():
     assert torch.cuda.memory_allocated() - before == result.nbytes
     del result
     assert torch.cuda.memory_allocated() == before
+
+
+def test_random_numbers_fill_and_shuffle_tensors(upload):
+    on_host, on_gpu = sb.random.Generator(1), sb.random.Generator(1, "cuda")
+    x = torch.arange(12.0).reshape(3, 4)
+    out = upload(x).T
+    assert on_gpu.standard_normal(dtype=torch.float32, out=out) is out
+    assert bits(out) == bits(on_host.standard_normal(dtype=torch.float32, out=x.clone().T))
+    assert bits(on_gpu.normal(upload(x), [2.0])) == bits(on_host.normal(x, [2.0]))
+    assert bits(on_gpu.integers(upload(x.long()), 99)) == bits(on_host.integers(x.long(), 99))
+    assert bits(on_gpu.permutation(upload(x), 1)) == bits(on_host.permutation(x, 1))

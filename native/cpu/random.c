@@ -1,6 +1,8 @@
 /* Random numbers over arrays. */
 #include "random.h"
 
+#include <string.h>
+
 #include "random_loops.h"
 #include "staging.h"
 #include "threads.h"
@@ -22,12 +24,14 @@ typedef union {
 static sb_parameter_words read_parameter(const sb_parameter *parameter, sb_piece piece,
                                          word_buffer *to)
 {
-    bool varies = sb_is_present(&parameter->view);
-    if (varies)
-        sb_read_items(&parameter->view, piece, &to->buffer);
-    for (int i = varies ? piece.count : 0; i < (varies ? piece.padded : piece.loops->lanes); i++)
-        to->words[i] = parameter->word;
-    return (sb_parameter_words){to->words, varies};
+    if (!sb_is_present(&parameter->view)) {
+        for (int lane = 0; lane < piece.loops->lanes; lane++)
+            to->words[lane] = parameter->word;
+        return (sb_parameter_words){to->words, 0};
+    }
+    sb_read_items(&parameter->view, piece, &to->buffer);
+    memset(to->words + piece.count, 0, (size_t)(piece.padded - piece.count) * sizeof *to->words);
+    return (sb_parameter_words){to->words, 1};
 }
 
 static void fill_piece(const random_job *job, sb_piece piece)

@@ -18,7 +18,7 @@ def _log_coefficient(j: int) -> Fraction:
 
 
 def _sine_coefficient(j: int) -> Fraction:
-    return (-1) ** j * PI ** (2 * j + 1) / math.factorial(2 * j + 1)
+    return Fraction(-1) ** j * PI ** (2 * j + 1) / math.factorial(2 * j + 1)
 
 
 def derive() -> Header:

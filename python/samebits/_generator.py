@@ -117,7 +117,7 @@ class Generator:
         format = result_format(dtype, "dtype")
         call = Call(_open(self._device), {}, out)
         shape = arguments.result_shape(size, {})
-        if out is not None:
+        if call.out is not None:
             if format_of(call.out.dtype) is not format:
                 raise TypeError(f"dtype is {format.name}, but out is {call.out.dtype.name}")
             if size is not None and shape != call.out.shape:
@@ -182,7 +182,7 @@ class Generator:
             shape = arguments.result_shape(size, ends)
             bounds: tuple[Any, ...] = ()
             if math.prod(shape):
-                bounds = arguments.integer_bounds(call.device, *ends.values(), endpoint, kind)
+                bounds = arguments.integer_bounds(call.device, endpoint, kind, **ends)
             values = self._draw(call, Distribution.INTEGERS, shape, kind, *bounds)
         if not _is_number(values, size):
             return values

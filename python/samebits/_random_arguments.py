@@ -163,7 +163,7 @@ def _in_64_bits(device: Device, integers: Any, less: int, wide: type) -> Any:
 
 
 def integer_bounds(
-    device: Device, low: Any, high: Any, endpoint: bool, dtype: np.dtype[Any]
+    device: Device, endpoint: bool, dtype: np.dtype[Any], low: Any, high: Any
 ) -> tuple[Any, Any]:
     """The least and the greatest values that may be drawn."""
     least, most = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)

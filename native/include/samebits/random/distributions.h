@@ -1,7 +1,7 @@
 /* From one draw to one value. Nothing is rejected, so no value depends on another.
 
    docs/random.md publishes these steps, and so not one rounding may change. They are short series
-   and not the correctly rounded functions, which would take twice as long; and none is fused, so
+   and not the correctly rounded functions, which take up to twice as long; and none is fused, so
    that any language can repeat them. */
 #ifndef SAMEBITS_RANDOM_DISTRIBUTIONS_H
 #define SAMEBITS_RANDOM_DISTRIBUTIONS_H
