@@ -38,7 +38,7 @@ def _loops(name: str, route: str | None) -> ctypes.CDLL:
     command = [os.environ.get("CC", "cc"), "-O2", "-fno-builtin", "-shared", "-fPIC", *paths]
     with tempfile.TemporaryDirectory() as folder:
         library, source = Path(folder) / "loop.so", Path(__file__).with_name("libm_loop.c")
-        arguments = [f"-DARITY={arity(name)}", source, "-o", library, *options]
+        arguments = [f"-DARITY={arity(name)}", str(source), "-o", str(library), *options]
         subprocess.run([*command, *arguments], check=True)
         # Without this, the libm that Python has already loaded would answer for ours.
         return ctypes.CDLL(str(library), getattr(os, "RTLD_DEEPBIND", 0))

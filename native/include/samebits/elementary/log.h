@@ -15,6 +15,7 @@ typedef struct {
 /* x is positive and normal. */
 SB_INLINE sb_log_argument sb_log_split(sb_vf64 x)
 {
+    const int cell_bits = SB_TABLE_BITS;
     sb_u64 first = sb_double_bits(SB_LOG_FIRST);
     sb_vu64 moved = sb_bits(x) + (sb_double_bits(1) - first);
     sb_vu64 biased_e = (moved >> SB_FRACTION_BITS) | sb_double_bits(SB_INTEGER_OFFSET);
@@ -22,7 +23,7 @@ SB_INLINE sb_log_argument sb_log_split(sb_vf64 x)
     sb_log_argument argument;
     argument.m = sb_from_bits((moved & SB_FRACTION_MASK) + first);
     argument.e = sb_from_bits(biased_e) - (SB_INTEGER_OFFSET + (double)SB_EXPONENT_BIAS);
-    argument.cell = moved >> (SB_FRACTION_BITS - (int)SB_TABLE_BITS);
+    argument.cell = moved >> (SB_FRACTION_BITS - cell_bits);
     return argument;
 }
 
