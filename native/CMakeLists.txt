@@ -48,12 +48,8 @@ set_target_properties(samebits-inline PROPERTIES EXPORT_NAME inline)
 target_include_directories(samebits-inline
   INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/libm/CMakeLists.txt)
-  add_subdirectory(libm)
-  get_directory_property(libm_target DIRECTORY libm BUILDSYSTEM_TARGETS)
-  list(FILTER libm_target INCLUDE REGEX "^(samebits[-_])?libm$")
-  add_library(samebits::libm ALIAS ${libm_target})
-  set_target_properties(${libm_target} PROPERTIES EXPORT_NAME libm)
-endif()
+add_subdirectory(libm)
+add_library(samebits::libm ALIAS samebits-libm)
+set_target_properties(samebits-libm PROPERTIES EXPORT_NAME libm)
 
 add_subdirectory(package)

@@ -42,7 +42,7 @@ NUMBERED = [  # the first one's number, a prefix, and the names
 PRIVATE_CALLS = """
     map map_flat reduce reduce_flat reduce_matrix matmul matmul_flat cumsum softmax add_to_bins
     make_partials merge_partials round_partials free_partials available_isa isa use_isa threads
-    use_threads watch compiler"""
+    use_threads watch compiler ulp_errors"""
 
 NAMED_CALLS = {f"sb_{name}" for name in OTHER_CALLS.split()}
 ABI = NAMED_CALLS | {
@@ -162,6 +162,18 @@ def test_find_package_in_the_wheel(tmp_path):
 
 def test_pkg_config_in_the_wheel(tmp_path):
     check_summary(build_with_pkg_config(tmp_path, LIBRARY.parent))
+
+
+def test_pkg_config_gives_the_libm(tmp_path):
+    require_tools("pkg-config")
+    search = {"PKG_CONFIG_PATH": str(LIBRARY.parent / "pkgconfig")}
+    flags = output_of("pkg-config", "--libs", "samebits-libm", **search).split()
+    source = """#include <math.h>
+        #include <stdio.h>
+        int main(void) { volatile double x = 0.1; printf("%a", exp(x)); }"""
+    output_of(probe.CC, "-xc", "-", "-o", tmp_path / "a", *flags, input=source)
+    expected = functions.rounded("exp", FLOAT64, np.array([0.1]))[0]
+    assert float.fromhex(output_of(tmp_path / "a")) == expected
 
 
 @pytest.mark.xdist_group("cmake-install")

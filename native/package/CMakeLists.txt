@@ -11,7 +11,7 @@ include(GNUInstallDirs)
 set(package_dir "${CMAKE_INSTALL_LIBDIR}/cmake/samebits")
 
 install(DIRECTORY ../include/ DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
-install(TARGETS samebits samebits-inline ${libm_target} EXPORT samebitsTargets
+install(TARGETS samebits samebits-inline samebits-libm EXPORT samebitsTargets
   LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}"
   ARCHIVE DESTINATION "${CMAKE_INSTALL_LIBDIR}"
   INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
@@ -35,6 +35,4 @@ endfunction()
 
 install_pkg_config(samebits
   "Correctly rounded functions and exact reductions, with the same bits on every machine")
-if(libm_target)
-  install_pkg_config(samebits-libm "Correctly rounded functions under the names of math.h")
-endif()
+install_pkg_config(samebits-libm "Correctly rounded functions under the names of math.h")
