@@ -45,7 +45,7 @@ def flip_a_table_bit(text):
 
 class Fault(NamedTuple):
     units: list[str]  # those of native/cpu to compile again
-    spoils: str  # an operation that must fail
+    spoils: str | None = None  # an operation that must fail
     header: str | None = None
     edit: Callable[[str], str] | None = None
     flags: tuple[str, ...] = ()
@@ -122,7 +122,7 @@ def conform(library, folder):
 
 
 def test_without_a_fault_the_same_steps_pass(builder, tmp_path):
-    library = builder.library_with(Fault(["threads.c"], spoils=""), tmp_path)
+    library = builder.library_with(Fault(["threads.c"]), tmp_path)
     ports.assert_passes(ports.run(builder.runner, "--once", ".", LD_PRELOAD=library))
     status, report = conform(library, tmp_path)
     assert (status, report["verdict"], report["digest"]) == (0, "pass", ports.expected_digest())
@@ -140,3 +140,19 @@ def test_a_fault_is_a_mismatch(builder, fault, tmp_path):
     assert report["digest"] != ports.expected_digest()
     for run in report["runs"]:
         assert fault.spoils in {failure["operation"].split()[0] for failure in run["failures"]}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("sb_restore_fp_mode(SB_DEFAULT_MXCSR);", "", "cases differ"),
+        ("return saved;", "return SB_DEFAULT_MXCSR;", "changed the caller's floating-point mode"),
+    ],
+    ids=["not set", "not restored"],
+)
+def test_the_runner_catches_a_mishandled_mode(builder, old, new, complaint, tmp_path):
+    fault = Fault(["threads.c"], None, "cpu/fp_mode.h", lambda text: text.replace(old, new, 1))
+    library = builder.library_with(fault, tmp_path)
+    report = ports.run(builder.runner, "--once", ".", LD_PRELOAD=library)
+    assert (report.status, report.facts["verdict"]) == (1, "mismatch")
+    assert complaint in report.output

@@ -85,9 +85,10 @@ def test_gcc_at_o3(tmp_path):
     [("gcc", "GNU", "-O0"), (ports.CLANG, "Clang", "-O0"), (ports.CLANG, "Clang", "-O3")],
 )
 def test_other_builds(command, name, optimisation, tmp_path):
-    """The build must also overrule these flags."""
-    hostile = "-ffast-math -ffp-contract=fast"
-    assert_passes_here(ports.build(tmp_path, command, optimisation, CMAKE_C_FLAGS=hostile), name)
+    flags = "-ffast-math -ffp-contract=fast"  # the build must overrule these
+    if name == "GNU":
+        flags += " -Wno-sign-conversion"  # at -O0, GCC warns of its own AVX-512 macros
+    assert_passes_here(ports.build(tmp_path, command, optimisation, CMAKE_C_FLAGS=flags), name)
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="needs an x86-64 build")
@@ -101,6 +102,7 @@ def test_the_installed_library_on_a_cpu_without_fma(tmp_path):
 
 @pytest.mark.parametrize("processor", CROSS_COMPILERS)
 def test_other_processors(processor, tmp_path):
+    """From -O2 on GCC would contract, if the build let it."""
     require_tools(f"qemu-{processor}")
     program = cross_build(tmp_path, processor, CROSS_COMPILERS[processor], "-O2")
     report = ports.run(f"qemu-{processor}", program, "--once", ".")

@@ -1,5 +1,6 @@
 /* samebits-runner: `samebits conform` for a machine that has no Python. See docs/platforms.md. */
 #include <fenv.h>
+#include <float.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -74,6 +75,14 @@ static options read_options(char **word)
     return chosen;
 }
 
+/* fegetround will not do: on x86-64 it may ask only the x87 unit. */
+static bool rounds_upward(void)
+{
+    volatile double one = 1;
+    volatile double sum = one + DBL_MIN;
+    return sum > one;
+}
+
 static void run_as(configuration setting, const suite *vectors, findings *found)
 {
     printf("%s, %d thread%s%s\n", setting.isa, setting.threads, setting.threads > 1 ? "s" : "",
@@ -89,8 +98,9 @@ static void run_as(configuration setting, const suite *vectors, findings *found)
     else
         printf("  %zu results, all right\n", run.results);
 
-    /* The runner itself does no floating-point arithmetic. */
-    bool disturbed = fegetround() != setting.rounding || fetestexcept(FE_ALL_EXCEPT);
+    /* Since the flags were cleared, only the library has done floating-point arithmetic. */
+    bool disturbed =
+        fetestexcept(FE_ALL_EXCEPT) || rounds_upward() != (setting.rounding != FE_TONEAREST);
     if (disturbed)
         printf("  the library changed the caller's floating-point mode or flags\n");
 
