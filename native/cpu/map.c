@@ -7,6 +7,9 @@
 /* About twice the time that it takes to start and join a thread, for the fastest function. */
 enum { MAP_CHUNK = 1 << 17 };
 
+/* No function leaves its vector path for this argument. */
+#define FILLER 0.5
+
 typedef struct {
     const sb_map_plan *plan;
     const sb_loops *loops;
@@ -21,7 +24,7 @@ static void map_piece(const map_job *job, sb_piece piece)
     for (int i = 0; i < SB_MAX_INPUTS && sb_is_present(&plan->inputs[i]); i++) {
         inputs.arrays[i] = sb_in_place(&plan->inputs[i], piece);
         if (!inputs.arrays[i])
-            inputs.arrays[i] = sb_read_piece(&plan->inputs[i], piece, SB_FILLER, &buffers[i]);
+            inputs.arrays[i] = sb_read_piece(&plan->inputs[i], piece, FILLER, &buffers[i]);
     }
 
     bool masked = sb_is_present(&plan->where);

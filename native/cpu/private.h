@@ -5,9 +5,6 @@
 
 #include <samebits.h>
 
-/* For spare lanes: no function leaves its vector path for this argument. */
-#define SB_FILLER 0.5
-
 /* cffi: begin */
 
 /* These take an sb_map_plan and an sb_reduce_plan. */
