@@ -25,6 +25,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # or -Ofast would make GCC add start-up code that turns on flush-to-zero for the whole process.
 set(ieee_options -fno-fast-math -fno-unsafe-math-optimizations)
 add_compile_options(${ieee_options} -ffp-contract=off -fno-math-errno)
+# A caller that links the static library must not see into it: the bytes of its sb_acc are reached
+# through another type.
+add_compile_options(-fno-lto)
 add_link_options(-O3 ${ieee_options})
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
   # GCC 12's vectoriser fuses multiplications and additions, in spite of -ffp-contract=off.

@@ -7,8 +7,8 @@ PIP := $(BIN)/python -m pip install --quiet
 
 SOURCES := pyproject.toml CMakeLists.txt \
 	$(shell find native kernels python conformance/vectors -type f -not -name '*.pyc')
-C_FILES := $(shell find native kernels conformance tests benchmarks -type f \
-	\( -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.hpp' \) -not -path '*/tables/*')
+C_FILES := $(shell find native kernels conformance tests benchmarks examples -type f \
+	\( -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.[ch]pp' \) -not -path '*/tables/*')
 
 .PHONY: gpu-check demo test lint benchmark exhaustive tables vectors environment
 
@@ -19,7 +19,7 @@ demo: $(VENV)/package $(VENV)/group-demo
 test: $(VENV)/package $(VENV)/group-test
 	$(BIN)/python -m pytest -n auto $(TESTS)
 
-benchmark: $(VENV)/package $(VENV)/group-benchmark
+benchmark: $(VENV)/package $(VENV)/group-benchmark $(VENV)/group-rivals
 	env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE OPENBLAS_NUM_THREADS=1 \
 		$(BIN)/python -m benchmarks $(TABLES)
 
@@ -39,8 +39,11 @@ vectors: $(VENV)/group-test
 TIDY := $(BIN)/clang-tidy --quiet
 # The slow path analysis runs once, on scalar lanes.
 TIDY_AGAIN := $(TIDY) --checks='-clang-analyzer-*'
+# These hold every function at once, which is too much for it.
+WHOLE_CORE := native/cpu/isa/scalar_calls.c tests/native/inline_runner.c
 TIDY_FLAGS := -std=c11 -Inative/include -Inative/cpu -DSB_COMPILER='""' -DSB_HAVE_AVX2 \
 	-DFUNCTION=exp -DFLOAT_FUNCTION=expf -DARITY=1 \
+	-DSLEEF_DOUBLE=f -DSLEEF_FLOAT=g -DVECTOR_BYTES=16 \
 	-DSB_HEADER='"samebits/elementary/exp.h"' -DSB_NAME=exp -DSB_ARITY=1
 
 lint: $(VENV)/package $(VENV)/group-lint
@@ -48,7 +51,9 @@ lint: $(VENV)/package $(VENV)/group-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
-	echo $(filter %.c,$(C_FILES)) | tr " " "\n" | xargs -P 2 -I {} $(TIDY) {} -- $(TIDY_FLAGS)
+	printf '%s\n' $(filter-out $(WHOLE_CORE),$(filter %.c,$(C_FILES))) \
+		| xargs -P 2 -I {} $(TIDY) {} -- $(TIDY_FLAGS)
+	$(TIDY_AGAIN) $(WHOLE_CORE) -- $(TIDY_FLAGS)
 	$(TIDY_AGAIN) native/cpu/isa/*.c -- $(TIDY_FLAGS) -DSB_TARGET_AVX2 -mavx2 -mfma
 	$(TIDY_AGAIN) native/cpu/isa/*.c -- $(TIDY_FLAGS) -DSB_TARGET_AVX512 -march=x86-64-v4
 

@@ -1,6 +1,7 @@
 """make benchmark [TABLES="functions reductions"]"""
 
 import argparse
+from pathlib import Path
 
 from rich import box
 from rich.console import Console
@@ -8,9 +9,22 @@ from rich.table import Table
 
 import samebits as sb
 
-from . import accumulator, cumsum, functions, matmul, reductions, scalar, softmax, statistics
+from . import (
+    accumulator,
+    chart,
+    cumsum,
+    functions,
+    matmul,
+    reductions,
+    scalar,
+    softmax,
+    statistics,
+    targets,
+)
 
 TABLES = {
+    "targets": targets.rows,
+    "libraries": targets.comparison_rows,
     "functions": functions.ordinary_rows,
     "special": functions.special_rows,
     "scalar": scalar.rows,
@@ -22,6 +36,7 @@ TABLES = {
     "accumulator": accumulator.rows,
 }
 WIDTH = 160
+CHART = Path(__file__).resolve().parents[1] / "docs" / "speed.svg"
 
 
 def main() -> None:
@@ -39,6 +54,8 @@ def main() -> None:
         for row in rows:
             table.add_row(*row)
         Console(width=WIDTH).print(table)
+    if "libraries" in chosen:
+        chart.draw(CHART)
 
 
 main()

@@ -14,6 +14,7 @@ from conformance.oracle import arrays, functions, reductions
 from on_device import upload
 from samebits import _cli
 from samebits._conformance.operations import OPERATIONS
+from stand_in import run_sanitized
 from support import FUNCTIONS, assert_bits, hard_case_sets
 
 HARD_CASES_TRIED = 1500
@@ -26,6 +27,24 @@ def test_conformance(cupy, tmp_path):
     report = json.loads(path.read_text())
     assert report["device"] == "cuda:0"
     assert len(report["runs"]) > 2
+
+
+def test_conformance_under_the_sanitizers(fake):
+    """Each case runs once, and the launch shapes take turns."""
+    code = """if True:
+        import itertools
+        from samebits import _cuda
+        from samebits._conformance import operations, runner, vectors
+        from samebits._resources import installed
+        gpu, cases = _cuda.open_device(0), vectors.load(installed("vectors")).cases
+        for case, shape in zip(cases, itertools.cycle(gpu.launch_shapes())):
+            with gpu.launched_as(shape):
+                obtained = runner.as_written(operations.obtain(case, gpu), case)
+            assert obtained == case.expected, case.place
+        print(len(cases))"""
+    done = run_sanitized("address", code)
+    assert not done.returncode, done.stderr
+    assert int(done.stdout) > 0
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)

@@ -53,7 +53,7 @@ def test_the_key_has_the_source_the_options_and_the_compiler(small, folder, monk
     paths.append(_kernel_cache.binary(_nvrtc.Source.of(small.file, {"VALUE": 2}), "sm_90"))
     for change in (
         lambda: Path(small.file).write_bytes(small.text + b"\n"),
-        lambda: monkeypatch.setattr(_kernel_cache, "_source_digest", lambda: "other headers"),
+        lambda: monkeypatch.setattr(_kernel_cache, "source_digest", lambda: "other headers"),
         lambda: monkeypatch.setattr(_nvrtc, "FLAGS", ("--std=c++20",)),
         lambda: monkeypatch.setattr(_nvrtc, "version", lambda: "13.0.0"),
     ):

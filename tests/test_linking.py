@@ -206,7 +206,7 @@ def test_the_nvrtc_options_change_with_any_header(tmp_path, monkeypatch):
     for folder in ("include", "kernels"):
         shutil.copytree(_resources.installed(folder), tmp_path / folder)
     monkeypatch.setattr(_kernel_cache, "installed", tmp_path.joinpath)
-    monkeypatch.setattr(_kernel_cache, "_source_digest", _kernel_cache._source_digest.__wrapped__)
+    monkeypatch.setattr(_kernel_cache, "source_digest", _kernel_cache.source_digest.__wrapped__)
     before = sb.get_nvrtc_options()
     assert sb.get_nvrtc_options() == before
     with (tmp_path / "include" / "samebits" / "tables" / "exp.h").open("a") as header:

@@ -31,7 +31,7 @@ def _digest(content: bytes) -> str:
 
 
 @functools.cache
-def _source_digest() -> str:
+def source_digest() -> str:
     entries = [
         (path.relative_to(folder).as_posix(), _digest(path.read_bytes()))
         for folder in map(installed, ("include", "kernels"))
@@ -43,7 +43,7 @@ def _source_digest() -> str:
 
 def _key(source: _nvrtc.Source, target: str) -> str:
     compiler = (_nvrtc.version(), _nvrtc.FLAGS, target)
-    parts = (_VERSION, _source_digest(), _digest(source.text), source.macros, compiler)
+    parts = (_VERSION, source_digest(), _digest(source.text), source.macros, compiler)
     return _digest(repr(parts).encode())
 
 
@@ -52,7 +52,7 @@ def _remove_scratch(folder: Path, owner: int) -> None:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _scratch_folder() -> Path:
+def scratch_folder() -> Path:
     with _scratch_lock:
         if not _scratch:
             _scratch.append(Path(tempfile.mkdtemp(prefix="samebits-")))
@@ -60,7 +60,7 @@ def _scratch_folder() -> Path:
     return _scratch[0]
 
 
-def _user_folder() -> Path | None:
+def user_folder() -> Path | None:
     base = Path(os.environ.get("XDG_CACHE_HOME", ""))
     try:
         return (base if base.is_absolute() else Path.home() / ".cache") / "samebits"
@@ -69,7 +69,7 @@ def _user_folder() -> Path | None:
 
 
 def _find(key: str) -> Path | None:
-    for folder in filter(None, (_user_folder(), *_scratch)):
+    for folder in filter(None, (user_folder(), *_scratch)):
         with contextlib.suppress(OSError):
             for path in folder.glob(f"{key}-*"):
                 with contextlib.suppress(OSError):
@@ -85,10 +85,10 @@ def _write(folder: Path, name: str, content: bytes) -> Path:
 
 
 def _store(name: str, content: bytes) -> Path:
-    if folder := _user_folder():
+    if folder := user_folder():
         with contextlib.suppress(OSError):  # it is read-only, or full
             return _write(folder, name, content)
-    return _write(_scratch_folder(), name, content)
+    return _write(scratch_folder(), name, content)
 
 
 def binary(source: _nvrtc.Source, target: str) -> Path:

@@ -7,7 +7,7 @@ import platform
 from collections.abc import Callable
 
 from .._files import write_atomically
-from .._kernel_cache import _scratch_folder, _user_folder
+from .._kernel_cache import scratch_folder, user_folder
 from .._resources import installed
 
 VERSION = 1
@@ -30,7 +30,7 @@ class Journal:
         # A stopped check may go on with other settings.
         subject = [platform.node(), _build_digest(), {**facts, "threads": None, "isa": None}]
         key = hashlib.sha256(json.dumps(subject).encode()).hexdigest()[:_KEY_DIGITS]
-        self._path = (_user_folder() or _scratch_folder()) / f"exhaustive-{key}.json"
+        self._path = (user_folder() or scratch_folder()) / f"exhaustive-{key}.json"
         self._note, self._has_warned = note, False
         note(f"progress is kept in {self._path}")
         self._digests: dict[str, str] = {}

@@ -1,0 +1,176 @@
+"""The project's speed targets, and the comparison with other libraries that the README shows."""
+
+import functools
+import os
+import statistics
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.special
+
+import samebits as sb
+from conformance.catalogue import CATALOGUE
+from conformance.formats import FLOAT32, FLOAT64, Format
+from samebits import _cpu
+
+from . import rivals
+from .functions import WIDE, seconds_of
+from .timing import Call, best_of_each, best_seconds
+
+TWELVE = ["exp", "log", "sin", "cos", "tan", "tanh", "atan", "asin", "log1p", "expm1", "erf", "pow"]
+LENGTH, LARGE_LENGTH, SMALL_LENGTH = 10**6, 5 * 10**7, 100
+SIDE, SMALL_SIDE, BINS = 1024, 64, 1000
+
+_HELD_TO_AVX2 = {
+    "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
+    "SAMEBITS_ISA": "avx2",
+}
+
+
+class Target(NamedTuple):
+    work: str
+    most: float
+    ratio: float
+    note: str = ""
+
+
+def _ratio(ours: Call, theirs: Call) -> float:
+    our_time, their_time = best_seconds([ours, theirs])
+    return our_time / their_time
+
+
+def _over_numpy(seconds: dict[str, float]) -> dict[str, float]:
+    return {library: time / seconds["NumPy"] for library, time in seconds.items()}
+
+
+def _twelve(format: Format) -> dict[str, float]:
+    """Geometric means of time over NumPy's, for each library that has them all."""
+    ratios = [_over_numpy(seconds_of(name, format)) for name in TWELVE]
+    libraries = [library for library in ratios[0] if all(library in each for each in ratios)]
+    return {name: statistics.geometric_mean(each[name] for each in ratios) for name in libraries}
+
+
+def _function_targets(format: Format) -> Iterator[Target]:
+    mean = "geometric mean of twelve functions"
+    yield Target(mean, 1.0 if format is FLOAT64 else 1.4, _twelve(format)["samebits"])
+    of_twelve = ((_over_numpy(seconds_of(name, format))["samebits"], name) for name in TWELVE)
+    yield Target("the slowest of those", 3, *max(of_twelve))
+    if "avx2" in _cpu.available_isas():
+        command = [sys.executable, "-m", __name__, format.name]
+        printed = subprocess.check_output(command, env=os.environ | _HELD_TO_AVX2)
+        yield Target("the same mean, both held to AVX2", 0.5, float(printed))
+
+    others = []
+    for name in CATALOGUE.keys() - TWELVE:
+        seconds = seconds_of(name, format)
+        if theirs := [seconds[library] for library in ("NumPy", "SLEEF") if library in seconds]:
+            others.append((seconds["samebits"] / min(theirs), name))
+    yield Target("the slowest other function, over the faster of NumPy and SLEEF", 4, *max(others))
+
+
+def _normal(format: Format, *shape: int) -> Any:
+    dtype: Any = format.dtype
+    return np.random.default_rng(0).standard_normal(shape, dtype)
+
+
+@functools.cache
+def comparison(format: Format) -> dict[str, dict[str, float]]:
+    """For each kind of work, each library's time over NumPy's."""
+    (x, y), (a, b) = _normal(format, 2, LENGTH), _normal(format, 2, SIDE, SIDE)
+
+    def timed(name: str, *arrays: Any, **more: Call | None) -> dict[str, float]:
+        calls = {
+            "samebits": partial(getattr(sb, name), *arrays),
+            "NumPy": partial(getattr(np, name), *arrays),
+            "PyTorch": rivals.torch_call(name, *arrays),
+        }
+        return _over_numpy(best_of_each(calls | more))
+
+    fixed = "samebits, fixed"
+    return {
+        "twelve functions": _twelve(format),
+        "sum of 10⁶": timed(
+            "sum", x, xsum=rivals.xsum_sum(x), **{fixed: partial(sb.sum, x, method="fixed")}
+        ),
+        "dot of 10⁶": timed("dot", x, y),
+        "matmul 1024³": timed("matmul", a, b, **{fixed: partial(sb.matmul, a, b, method="fixed")}),
+    }
+
+
+def _reduction_targets(format: Format) -> Iterator[Target]:
+    def beside(name: str, *arguments: Any, library: Any = np, **options: Any) -> float:
+        ours = partial(getattr(sb, name), *arguments, **options)
+        return _ratio(ours, partial(getattr(library, name), *arguments))
+
+    x, (a, b), known = _normal(format, LENGTH), _normal(format, 2, SIDE, SIDE), comparison(format)
+    yield Target("exact sum of 10⁶", 0.8, known["sum of 10⁶"]["samebits"])
+    yield Target("fixed sum of 10⁶", 0.8, known["sum of 10⁶"]["samebits, fixed"])
+    yield Target("exact sum of 10⁶, mean-centred", 2.2, beside("sum", x - x.mean()))
+    yield Target("exact sum along the rows of 1024²", 1, beside("sum", a, 1))
+    yield Target("exact sum along the columns of 1024²", 2, beside("sum", a, 0))
+    yield Target("exact sum of 250,000 rows of 4", 1, beside("sum", x.reshape(-1, 4), 1))
+    yield Target("exact dot of 10⁶", 1.8, known["dot of 10⁶"]["samebits"])
+    yield Target("var of 10⁶", 1, beside("var", x))
+    yield Target("cumsum of 10⁶", 1.5, beside("cumsum", x))
+    bins = np.random.default_rng(0).integers(0, BINS, LENGTH)
+    yield Target("bincount of 10⁶ into 1,000 bins", 3, beside("bincount", bins, x))
+    for name in ("logsumexp", "softmax"):
+        yield Target(f"{name} of 10⁶, over SciPy's", 1, beside(name, x, library=scipy.special))
+
+    u, v = _normal(format, 2, LARGE_LENGTH)
+    for name, arrays in (("sum", [u]), ("dot", [u, v]), ("norm", [u])):
+        ratio = _ratio(partial(getattr(sb, name), *arrays), rivals.reading(*arrays))
+        yield Target(f"exact {name} of 5·10⁷, over reading the memory", 1.25, ratio)
+
+    yield Target("fixed matmul, 1024³", 1.15, known["matmul 1024³"]["samebits, fixed"])
+    yield Target("exact matmul, 1024³", 3, known["matmul 1024³"]["samebits"])
+    small = _normal(format, 2, SMALL_SIDE, SMALL_SIDE)
+    yield Target("fixed matmul, 64³", 2, beside("matmul", *small, method="fixed"))
+    yield Target("fixed matmul, 1024² × vector", 2, beside("matmul", a, b[0], method="fixed"))
+    yield Target("sum of 100", 1.5, beside("sum", x[:SMALL_LENGTH]))
+    yield Target("exp of 100", 4, beside("exp", x[:SMALL_LENGTH]))
+
+
+def _on_threads(count: int, function: Callable[..., object], *arguments: Any) -> None:
+    with _cpu.configured(_cpu.current_isa(), count):
+        function(*arguments)
+
+
+def _thread_targets(format: Format) -> Iterator[Target]:
+    x, factors = np.abs(_normal(format, 4 * LENGTH)), _normal(format, 2, SIDE, SIDE)
+    calls = {"tgamma": (sb.tgamma, x, x.copy()), "exact matmul": (sb.matmul, *factors)}
+    for name, call in calls.items():
+        ratio = _ratio(*(partial(_on_threads, count, *call) for count in (2, 1)))
+        yield Target(f"{name} on two threads, over one", 0.55, ratio)
+
+
+def _cell(target: Target) -> str:
+    notes = filter(None, (target.note, "missed" if round(target.ratio, 2) > target.most else ""))
+    return ", ".join((f"{target.ratio:.2f}", *notes))
+
+
+def rows() -> Iterator[list[str]]:
+    yield ["time over NumPy's", "target", "float64", "float32"]
+    groups = (_function_targets, _reduction_targets, _thread_targets)
+    columns = [[target for group in groups for target in group(format)] for format in WIDE]
+    for double, single in zip(*columns, strict=True):
+        limits = dict.fromkeys(f"{target.most:g}" for target in (double, single))
+        yield [double.work, "; ".join(limits), _cell(double), _cell(single)]
+
+
+def comparison_rows() -> Iterator[list[str]]:
+    yield ["time over NumPy's", "library", "float64", "float32"]
+    for work, double in comparison(FLOAT64).items():
+        single = comparison(FLOAT32)[work]
+        for library in (name for name in double if name != "NumPy"):
+            narrow = f"{single[library]:.2f}" if library in single else ""
+            yield [work, library, f"{double[library]:.2f}", narrow]
+
+
+if __name__ == "__main__":  # for the run that is held to AVX2
+    sb.set_num_threads(1)
+    print(_twelve(FLOAT64 if sys.argv[1] == FLOAT64.name else FLOAT32)["samebits"])
