@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from functools import partial
 
 import numpy as np
 import pytest
@@ -202,3 +203,54 @@ def test_sums_along_a_plain_matrix(name, shape, format, isa):
     for axis in range(-2, 2):
         expected = [ORACLES[name](line, format) for line in np.moveaxis(x, axis, -1).tolist()]
         assert_bits(OPERATIONS[name](format.array(x), axis=axis), expected, format)
+
+
+def hard_lines(length, format):
+    rng = np.random.default_rng(length)
+    lines = rng.normal(size=(19, length))
+    half = length // 2
+    lines[1] = np.ldexp(lines[1], rng.integers(-100, 0, length))
+    lines[2:4] *= [[2.0**40], [2.0**-40]]
+    lines[4:6] = [[0.0], [-0.0]]
+    lines[6, 0], lines[7, -1], lines[8, half] = np.nan, np.inf, -np.inf
+    lines[9] *= np.finfo(format.dtype).smallest_subnormal * 4.0
+    lines[10] *= np.finfo(format.dtype).max / 8
+    lines[11:17] = 0
+    lines[11:17, 3:half] = rng.normal(size=(6, half - 3))
+    lines[11:17, half : 2 * half - 3] = -lines[11:17, 3:half]
+    # Line 11 cancels. The next are ties, and then ties that a hair decides, at either end.
+    lines[12:17, 1:3] = 1, 2.0**-format.precision
+    lines[13:15, 0] = lines[15:17, -1] = 2.0**-125, -(2.0**-125)
+    return format.near(lines)
+
+
+@pytest.mark.parametrize("wide", [FLOAT64, FLOAT32], ids=str)
+@pytest.mark.parametrize("length", [31, 32, 33, 39, 40, 41, 47, 129, 2048, 2049, 4101])
+def test_contiguous_lines(length, wide):
+    x = hard_lines(length, wide)
+    y = wide.near(np.random.default_rng(0).normal(size=x.shape))
+    y[11:17] = 1
+    fenced = np.full((len(x), length + 2), np.nan, wide.dtype)
+    fenced[:, 1:-1] = wide.array(x)
+    ours, factors = fenced[:, 1:-1], wide.array(y)
+    for function, oracle in (
+        (sb.sum, lambda line, _: ORACLES["sum"](line, wide)),
+        (sb.mean, lambda line, _: statistics.mean(line, wide)),
+        (partial(sb.norm, ord=1), lambda line, _: ORACLES["norm-1"](line, wide)),
+        (sb.norm, lambda line, _: ORACLES["norm-2"](line, wide)),
+        (partial(sb.vecdot, factors), lambda line, other: ORACLES["dot"](line, other, wide)),
+    ):
+        expected = list(map(oracle, x.tolist(), y.tolist()))
+        for _ in each_isa():
+            assert_bits(function(ours, axis=1), expected, wide)
+
+
+def test_lines_that_are_unevenly_spaced_reversed_or_repeated(isa):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(2, 530, 40))[::-1, :515, :37]
+    y = rng.normal(size=(2, 1, 37))
+    expected = [
+        [ORACLES["dot"](line, factors, FLOAT64) for line in matrix]
+        for matrix, (factors,) in zip(x.tolist(), y.tolist(), strict=True)
+    ]
+    assert_bits(sb.vecdot(x, y), expected, FLOAT64)

@@ -1,5 +1,5 @@
-/* Reductions with an output in each lane, for terms that are few or far apart. Threads share out
-   the outputs. */
+/* Reductions with an output in each lane, for terms that are few or far apart, or that lie in
+   lines of moderate length. Threads share out the outputs. */
 #include "columns.h"
 
 #include "private.h"
@@ -10,8 +10,10 @@
 enum {
     LEAST_OUTPUTS = 8,
     SHORT_TERMS = 128, /* copying this many to columns costs about as much as a lone output does */
-    SHORT_DIVIDED_TERMS = 512, /* the same where that output takes a long division */
-    COLUMN_COST = 16,          /* in terms */
+    SHORT_DIVIDED_TERMS = 512,         /* the same where that output takes a long division */
+    COLUMN_COST = 16,                  /* in terms */
+    SHORTEST_LINE = 32,                /* fewer terms are faster copied to columns */
+    LONGEST_LINE = 8 * SB_BLOCK_TERMS, /* beside more, the cost of a lone output is slight */
     STRIP_COLUMNS = 512,
     COPIED_COLUMNS = SB_BLOCK_TERMS / SB_TILE_ROWS, /* a tile of them fills an sb_buffer */
     SUBTREE_ROOM = 8 * STRIP_COLUMNS,
@@ -29,6 +31,7 @@ typedef struct {
     const sb_loops *loops;
     const sb_column_loops *column_loops;
     matrix x, y, where;
+    bool in_lines;
 } column_job;
 
 static void append_axis(sb_view *view, sb_i64 length, sb_i64 stride)
@@ -132,6 +135,26 @@ static sb_piece first_strip(const column_job *job, sb_i64 start, sb_i64 end)
     return sb_make_piece(job->loops, format, start, (int)sb_lesser(count, COPIED_COLUMNS), lanes);
 }
 
+/* Starts a strip with the first of the outputs [start, end), as many as are evenly spaced. */
+static sb_piece add_lines(const column_job *job, sb_strip *strip, sb_i64 start, sb_i64 end)
+{
+    const sb_view *x = &job->x.columns;
+    const sb_view *y = sb_is_present(&job->plan->y) ? &job->y.columns : x;
+    sb_i64 run = sb_lesser(sb_run_length(x, start), sb_run_length(y, start));
+    sb_lines lines = {.x = sb_item_address(x, start),
+                      .y = sb_item_address(y, start),
+                      .x_step = x->axes[0].stride,
+                      .y_step = y->axes[0].stride,
+                      .count = (int)sb_lesser(sb_lesser(end - start, run), STRIP_COLUMNS),
+                      .terms = (int)job->plan->terms};
+    sb_piece piece =
+        sb_make_piece(job->loops, strip->format, start, lines.count, job->loops->lanes);
+    strip->width = piece.padded;
+    job->column_loops->start(strip);
+    job->column_loops->add_lines(strip, &lines);
+    return piece;
+}
+
 /* A NaN term makes its result NaN, and the maximum finds those in all columns at once. Takes them
    off the list, and returns how many doubts are left. */
 static int settle_nans(const column_job *job, sb_strip strip, sb_piece piece, void *results,
@@ -167,15 +190,20 @@ static void reduce_strips(void *context, sb_i64 start, sb_i64 end)
                       .subtrees = subtrees};
 
     while (start < end) {
-        sb_piece piece = first_strip(job, start, end);
-        add_rows(job, &strip, piece);
+        sb_piece piece;
+        if (job->in_lines) {
+            piece = add_lines(job, &strip, start, end);
+        } else {
+            piece = first_strip(job, start, end);
+            add_rows(job, &strip, piece);
+        }
         if (sb_is_stopped())
             return;
 
         int doubts = job->column_loops->finish(&strip, plan->ddof, results, format, undecided);
         while (doubts && undecided[doubts - 1] >= piece.count)
             doubts--;
-        if (!plan->skip_nan && doubts * DOUBT_SHARE > piece.count)
+        if (!job->in_lines && !plan->skip_nan && doubts * DOUBT_SHARE > piece.count)
             doubts = settle_nans(job, strip, piece, results, undecided, doubts);
         piece.format = format;
         sb_write_piece(&plan->out, piece, NULL, results);
@@ -186,6 +214,21 @@ static void reduce_strips(void *context, sb_i64 start, sb_i64 end)
 }
 
 static sb_i64 size_of(sb_i64 n) { return n < 0 ? -n : n; }
+
+/* Whether the terms of every output can be read where they lie, as one run. */
+static bool has_lines(const sb_reduce_plan *plan, const sb_view *view)
+{
+    sb_piece line = sb_make_piece(NULL, (sb_format)plan->format, 0, (int)plan->terms, 1);
+    return sb_in_place(view, line) != NULL;
+}
+
+static bool prefers_lines(const sb_reduce_plan *plan)
+{
+    return sb_can_add_lines((sb_reduction)plan->reduction) && !plan->skip_nan &&
+           !sb_is_present(&plan->where) && plan->terms >= SHORTEST_LINE &&
+           plan->terms <= LONGEST_LINE && has_lines(plan, &plan->x) &&
+           (!sb_is_present(&plan->y) || has_lines(plan, &plan->y));
+}
 
 static bool prefers_columns(const sb_reduce_plan *plan, const matrix *x)
 {
@@ -206,9 +249,10 @@ bool sb_reduce_columns(const sb_reduce_plan *plan, sb_isa isa)
         return false;
     column_job job = {.plan = plan,
                       .loops = SB_FOR_ISA(isa, sb_loops),
-                      .column_loops = SB_FOR_ISA(isa, sb_column_loops)};
+                      .column_loops = SB_FOR_ISA(isa, sb_column_loops),
+                      .in_lines = prefers_lines(plan)};
     split_view(&job.x, &plan->x, plan->terms);
-    if (!prefers_columns(plan, &job.x))
+    if (!job.in_lines && !prefers_columns(plan, &job.x))
         return false;
     split_view(&job.y, &plan->y, plan->terms);
     split_view(&job.where, &plan->where, plan->terms);

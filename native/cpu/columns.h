@@ -4,12 +4,14 @@
 
 #include <samebits/plan.h>
 #include <samebits/reduce/column_results.h>
+#include <samebits/reduce/lines.h>
 
 #include "isa.h"
 
 typedef struct {
     void (*start)(sb_strip *strip);
     void (*add)(sb_strip *strip, const sb_tile *tile);
+    void (*add_lines)(const sb_strip *strip, const sb_lines *lines);
     int (*finish)(const sb_strip *strip, sb_i64 ddof, void *out, sb_format format, int *undecided);
 } sb_column_loops;
 

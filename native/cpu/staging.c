@@ -37,9 +37,13 @@ SB_INLINE void transfer_as(size_t size, const sb_view *view, sb_piece piece, cha
         char *next = packed + (size_t)done * size;
         if (stride == (sb_i64)size && !mask) {
             memcpy(outward ? item : next, outward ? next : item, (size_t)run * size);
+        } else if (!mask) {
+            SB_UNROLL
+            for (sb_i64 i = 0; i < run; i++, item += stride, next += size)
+                memcpy(outward ? item : next, outward ? next : item, size);
         } else {
             for (sb_i64 i = 0; i < run; i++, item += stride, next += size)
-                if (!mask || mask[done + i])
+                if (mask[done + i])
                     memcpy(outward ? item : next, outward ? next : item, size);
         }
         done += run;

@@ -105,6 +105,11 @@ def vecdot(
     The other axes broadcast. `where` selects among the products.
     """
     reduction = choose_method(DOTS, method)
+    plain = dtype is out is None and where is True and not keepdims
+    if plain and type(axis) is int and axis in (0, -1) and getattr(x2, "ndim", 0) == 1:
+        result = _cpu.reduce_flat(reduction, x1, x2)
+        if result is not None:
+            return result
     operands = Operands({"x1": x1, "x2": x2}, out, where, dtype)
     views = input_views(operands)
     named = list(zip(operands.inputs, views, strict=True))

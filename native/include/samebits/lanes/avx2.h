@@ -73,4 +73,8 @@ SB_INLINE sb_vf64 sb_running_sums(sb_vf64 x)
     return x + _mm256_insertf128_pd(_mm256_setzero_pd(), first_half, 1);
 }
 
+/* Some CPUs have adders and multipliers apart. This keeps the second kind busy. */
+#define SB_HAS_SPARE_ADDER
+SB_INLINE sb_vf64 sb_add_aside(sb_vf64 a, sb_vf64 b) { return sb_fma(a, sb_splat(1), b); }
+
 #endif

@@ -96,4 +96,8 @@ SB_INLINE sb_vf64 sb_running_sums(sb_vf64 x)
     return x + (sb_vf64)_mm512_alignr_epi64((__m512i)x, zeros, SB_LANES - 4);
 }
 
+/* Some CPUs have adders and multipliers apart. This keeps the second kind busy. */
+#define SB_HAS_SPARE_ADDER
+SB_INLINE sb_vf64 sb_add_aside(sb_vf64 a, sb_vf64 b) { return sb_fma(a, sb_splat(1), b); }
+
 #endif

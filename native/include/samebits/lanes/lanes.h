@@ -43,7 +43,7 @@ SB_INLINE sb_vu64 sb_splat_bits(sb_u64 bits) { return sb_bits(sb_splat(0)) + bit
 SB_INLINE sb_vf64 sb_abs(sb_vf64 x) { return sb_from_bits(sb_bits(x) & ~SB_SIGN_BIT); }
 SB_INLINE sb_mask sb_nan_lanes(sb_vf64 x) { return sb_not(sb_equal(x, x)); }
 
-/* Of |a| and |b|. If one is NaN, the result may be either. */
+/* Of |a| and |b|. A quiet NaN in a is passed over. Any other NaN may be, too. */
 #ifndef SB_HAS_SIZE_STEPS
 SB_INLINE sb_vf64 sb_larger_size(sb_vf64 a, sb_vf64 b) { return sb_max(sb_abs(a), sb_abs(b)); }
 SB_INLINE sb_vf64 sb_smaller_size(sb_vf64 a, sb_vf64 b) { return sb_min(sb_abs(a), sb_abs(b)); }
@@ -105,5 +105,10 @@ SB_INLINE sb_vu64 sb_load_bits(const void *source)
 }
 
 SB_INLINE void sb_store_bits(void *target, sb_vu64 bits) { SB_COPY(target, &bits, sizeof bits); }
+
+/* a + b, for a loop that is short of adders. Its result may come later. */
+#ifndef SB_HAS_SPARE_ADDER
+SB_INLINE sb_vf64 sb_add_aside(sb_vf64 a, sb_vf64 b) { return a + b; }
+#endif
 
 #endif

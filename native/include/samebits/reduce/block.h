@@ -93,4 +93,19 @@ SB_INLINE sb_terms sb_load_terms(sb_block block, int index)
     return terms;
 }
 
+/* Asks for terms far enough ahead to cover the pause at the end of a block, when the hardware would
+   stop asking. An address past the array does no harm. */
+SB_INLINE void sb_prefetch_terms(sb_block block, int index)
+{
+#if SB_LANES > 1
+    const sb_u64 lead_bytes = 4096;
+    sb_u64 ahead = (sb_u64)index * (sb_u64)sb_format_bytes(block.format) + lead_bytes;
+    __builtin_prefetch((const char *)block.x + ahead);
+    if (block.reduction == SB_DOT)
+        __builtin_prefetch((const char *)block.y + ahead);
+#else
+    (void)block, (void)index;
+#endif
+}
+
 #endif

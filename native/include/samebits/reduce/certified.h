@@ -25,52 +25,103 @@ enum {
 
 typedef struct {
     double high, low; /* their sum stands for the block's */
-    double largest;   /* of the rounded terms' sizes, NaN left out */
+    double largest;   /* of the rounded terms' sizes; a NaN among them shows in `low` */
     double smallest;  /* of those that are not zero, less one last place; not kept for products */
 } sb_estimate;
+
+/* sb_fast_two_sum, with only the step that the next one waits for on an adder. */
+SB_INLINE sb_pair sb_running_two_sum(sb_vf64 sum, sb_vf64 term)
+{
+    sb_vf64 hi = sum + term;
+    sb_pair step = {hi, sb_add_aside(term, sb_add_aside(-hi, sum))};
+    return step;
+}
+
+/* The smaller size of the two, where x counts for one last place less than it is. Zero does not
+   count at all: one less than its bits is a quiet NaN. */
+SB_INLINE sb_vf64 sb_smaller_nonzero(sb_vf64 x, sb_vf64 smallest)
+{
+    return sb_smaller_size(sb_from_bits(sb_bits(x) - 1), smallest);
+}
+
+/* An estimate in the making, in each lane. */
+typedef struct {
+    sb_vf64 high, low, largest, smallest;
+} sb_chain;
 
 /* float32 terms and products are exact in a double, and are simply added, in `low`. A float64 term
    first joins a running sum that an offset keeps large, so that what it loses there can be found
    exactly (or, for a product, to a relative u) and added to `low`. */
+SB_INLINE void sb_chain_add(sb_chain *chain, sb_block block, sb_terms terms)
+{
+    bool products = sb_has_products(block.reduction);
+    sb_pair step = {chain->high, terms.rounded};
+    if (block.format == SB_FLOAT64)
+        step = products ? sb_fma_pair(terms.a, terms.b, chain->high)
+                        : sb_running_two_sum(chain->high, terms.a);
+    chain->high = step.hi;
+    chain->low = products ? chain->low + step.lo : sb_add_aside(step.lo, chain->low);
+    chain->largest = sb_larger_size(terms.rounded, chain->largest);
+    if (!products)
+        chain->smallest = sb_smaller_nonzero(terms.rounded, chain->smallest);
+}
+
+/* The vector of terms from `index` on, with zeros for those past the block's end. To stay inside
+   the block it reads early, and clears the lanes that then come first. */
+SB_INLINE sb_terms sb_load_last_terms(sb_block block, int index)
+{
+    static const double lane_numbers[] = {0, 1, 2, 3, 4, 5, 6, 7};
+    int start = (int)sb_lesser(index, block.count - SB_LANES);
+    sb_mask early = sb_less(sb_load(lane_numbers, 0, SB_FLOAT64), sb_splat(index - start));
+    sb_terms terms = sb_load_terms(block, start);
+    terms.a = sb_select(early, sb_splat(0), terms.a);
+    terms.b = sb_select(early, sb_splat(0), terms.b);
+    terms.rounded = sb_select(early, sb_splat(0), terms.rounded);
+    return terms;
+}
+
+/* This tier needs no whole granules: any count from SB_LANES on will do. */
 SB_INLINE sb_estimate sb_estimate_block(sb_block block, int scale)
 {
     sb_vf64 offset = sb_splat(sb_power_of_two(scale + SB_OFFSET_HEADROOM)) * 1.5;
-    sb_vf64 high[SB_CHAINS];
-    sb_vf64 low[SB_CHAINS];
-    sb_vf64 largest[SB_CHAINS];
-    sb_vf64 smallest[SB_CHAINS];
-    SB_UNROLL
-    for (int c = 0; c < SB_CHAINS; c++) {
-        high[c] = offset;
-        low[c] = largest[c] = sb_splat(0);
-        smallest[c] = sb_splat(SB_INFINITY);
+    sb_chain empty = {offset, sb_splat(0), sb_splat(0), sb_splat(SB_INFINITY)};
+    sb_chain even = empty;
+    sb_chain odd = empty;
+    int i = 0;
+    for (; i <= block.count - SB_CHAINS * SB_LANES; i += SB_CHAINS * SB_LANES) {
+        sb_prefetch_terms(block, i);
+        sb_chain_add(&even, block, sb_load_terms(block, i));
+        sb_prefetch_terms(block, i + SB_LANES);
+        sb_chain_add(&odd, block, sb_load_terms(block, i + SB_LANES));
     }
-
-    for (int i = 0; i < block.count; i += SB_CHAINS * SB_LANES) {
-        SB_UNROLL
-        for (int c = 0; c < SB_CHAINS; c++) {
-            sb_terms terms = sb_load_terms(block, i + c * SB_LANES);
-            sb_pair step = {high[c], terms.rounded};
-            if (block.format == SB_FLOAT64)
-                step = sb_has_products(block.reduction) ? sb_fma_pair(terms.a, terms.b, high[c])
-                                                        : sb_fast_two_sum(high[c], terms.a);
-            high[c] = step.hi;
-            low[c] = low[c] + step.lo;
-
-            /* One less than the bits of zero is a NaN, which sb_min passes over. */
-            sb_vf64 size = block.reduction == SB_NORM_2 ? terms.rounded : sb_abs(terms.rounded);
-            largest[c] = sb_max(size, largest[c]);
-            if (!sb_has_products(block.reduction))
-                smallest[c] = sb_min(sb_from_bits(sb_bits(size) - 1), smallest[c]);
-        }
-    }
+    if (i < block.count)
+        sb_chain_add(&even, block, sb_load_last_terms(block, i));
+    if (i + SB_LANES < block.count)
+        sb_chain_add(&odd, block, sb_load_last_terms(block, i + SB_LANES));
 
     sb_estimate estimate;
-    estimate.high = sb_lane_sum((high[0] - offset) + (high[1] - offset));
-    estimate.low = sb_lane_sum(low[0] + low[1]);
-    estimate.largest = sb_largest_lane(sb_max(largest[0], largest[1]));
-    estimate.smallest = -sb_largest_lane(-sb_min(smallest[0], smallest[1]));
+    estimate.high = sb_lane_sum((even.high - offset) + (odd.high - offset));
+    estimate.low = sb_lane_sum(even.low + odd.low);
+    estimate.largest = sb_largest_lane(sb_max(even.largest, odd.largest));
+    estimate.smallest = -sb_largest_lane(-sb_min(even.smallest, odd.smallest));
     return estimate;
+}
+
+/* The estimate at a scale that fits the block. `scale` is a guess, and becomes that one. Returns
+   false if there is none: the terms are all tiny, or one is huge or not finite. */
+SB_INLINE bool sb_estimate_to_scale(sb_block block, int *scale, sb_estimate *estimate)
+{
+    for (;;) {
+        *estimate = sb_estimate_block(block, *scale);
+        int needed = sb_exponent(estimate->largest) + 1;
+        if (needed < SB_LEAST_SCALE || needed > SB_MOST_SCALE)
+            return false;
+        if (block.format != SB_FLOAT64) /* which alone has an offset to guess */
+            *scale = needed;
+        if (needed <= *scale && *scale <= needed + 2 * SB_SCALE_SLACK)
+            return !sb_is_nan(estimate->low);
+        *scale = needed + SB_SCALE_SLACK;
+    }
 }
 
 /* What is added to `low` is at most 2^this in size. */
@@ -87,7 +138,7 @@ SB_INLINE int sb_count_bits(sb_block block) { return sb_bit_length((sb_u64)block
    chains and the lanes, and the rounding of a product's loss. */
 SB_INLINE int sb_estimate_error(sb_block block, int scale)
 {
-    int depth = block.count / (SB_CHAINS * SB_LANES) + SB_LANES + 1;
+    int depth = (block.count - 1) / (SB_CHAINS * SB_LANES) + 1 + SB_LANES + 1;
     return sb_low_scale(block, scale) + sb_count_bits(block) + sb_bit_length((sb_u64)depth) -
            sb_precision(SB_FLOAT64);
 }

@@ -3,6 +3,7 @@
 #ifndef SAMEBITS_REDUCE_COLUMNS_H
 #define SAMEBITS_REDUCE_COLUMNS_H
 
+#include "certified.h"
 #include "decision.h"
 #include "exact.h"
 #include "extreme.h"
@@ -142,11 +143,11 @@ SB_INLINE bool sb_add_close_rows(sb_columns *columns, const sb_vf64 *x, sb_forma
         (double)SB_TILE_ROWS * (format == SB_FLOAT64 ? 2 * offset_factor * SB_ROUNDOFF : 1);
     double least_ratio = added * SB_ROUNDOFF * sb_power_of_two(sb_precision(format));
     if (SB_RARELY(sb_any(sb_not(sb_less(largest * least_ratio, smallest))))) {
-        /* Zeros do no harm. One less than their bits is a NaN, which sb_min passes over. */
+        /* Zeros do no harm. */
         smallest = sb_splat(SB_INFINITY);
         SB_UNROLL
         for (int row = 0; row < SB_TILE_ROWS; row++)
-            smallest = sb_min(sb_from_bits(sb_bits(sb_abs(x[row])) - 1), smallest);
+            smallest = sb_smaller_nonzero(x[row], smallest);
         if (sb_any(sb_not(sb_less(largest * least_ratio, smallest))))
             return false;
     }
@@ -155,7 +156,7 @@ SB_INLINE bool sb_add_close_rows(sb_columns *columns, const sb_vf64 *x, sb_forma
         sb_vf64 sum = x[0] + x[1];
         SB_UNROLL
         for (int row = 2; row < SB_TILE_ROWS; row += 2)
-            sum = sum + (x[row] + x[row + 1]);
+            sum = sb_add_aside(sum, sb_add_aside(x[row], x[row + 1]));
         sb_pair high = sb_two_sum(columns->sum.hi, sum);
         columns->sum.hi = high.hi;
         if (SB_RARELY(sb_any(sb_not(sb_zero_lanes(high.lo)))))
@@ -163,11 +164,11 @@ SB_INLINE bool sb_add_close_rows(sb_columns *columns, const sb_vf64 *x, sb_forma
         return true;
     }
     sb_vf64 offset = largest * -offset_factor; /* negative, so that a sum of −0 stays −0 */
-    sb_pair sum = sb_fast_two_sum(offset, x[0]);
+    sb_pair sum = sb_running_two_sum(offset, x[0]);
     SB_UNROLL
     for (int row = 1; row < SB_TILE_ROWS; row++) {
-        sb_pair step = sb_fast_two_sum(sum.hi, x[row]);
-        sum = sb_make_pair(step.hi, sum.lo + step.lo);
+        sb_pair step = sb_running_two_sum(sum.hi, x[row]);
+        sum = sb_make_pair(step.hi, sb_add_aside(sum.lo, step.lo));
     }
     sb_add_high(columns, sb_select(sb_zero_lanes(largest), sum.hi, sum.hi - offset));
     sb_add_low(columns, sum.lo);

@@ -43,18 +43,7 @@ SB_INLINE void sb_total_merge(sb_total *total, const sb_total *other)
 SB_INLINE bool sb_total_estimate(sb_total *total, sb_block block)
 {
     sb_estimate estimate;
-    for (;;) {
-        estimate = sb_estimate_block(block, total->scale);
-        int needed = sb_exponent(estimate.largest) + 1;
-        if (needed < SB_LEAST_SCALE || needed > SB_MOST_SCALE)
-            return false;
-        if (block.format != SB_FLOAT64) /* which alone has an offset to guess */
-            total->scale = needed;
-        if (needed <= total->scale && total->scale <= needed + 2 * SB_SCALE_SLACK)
-            break;
-        total->scale = needed + SB_SCALE_SLACK;
-    }
-    if (sb_is_nan(estimate.low))
+    if (!sb_estimate_to_scale(block, &total->scale, &estimate))
         return false;
 
     total->repair_wait -= total->repair_wait > 0;
