@@ -1,7 +1,9 @@
 """Matrix products against exact arithmetic."""
 
+import ctypes
 import itertools
 import math
+import mmap
 
 import numpy as np
 import pytest
@@ -91,6 +93,83 @@ def test_the_edges_of_tiles_and_blocks(method, wide):
     for terms in (0, 1, 63, 64, 65, 255, 256, 257, 512, 513, 1000):
         a, b = rng.normal(size=(2, terms)), rng.normal(size=(terms, 2))
         check(a, b, method, wide, copies=(5, 9))
+
+
+def fenced(array, at_end):
+    """A copy that touches a page which cannot be read, at its end or at its start."""
+    page = mmap.PAGESIZE
+    room = np.frombuffer(mmap.mmap(-1, (array.nbytes // page + 3) * page), np.uint8)
+    for fence in (room[:page], room[-page:]):
+        assert ctypes.CDLL(None).mprotect(ctypes.c_void_p(fence.ctypes.data), page, 0) == 0
+    start = len(room) - page - array.nbytes if at_end else page
+    copy = room[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
+    copy[...] = array
+    return copy
+
+
+def contiguous_layouts(matrix):
+    """Each has one axis along which the items are neighbours."""
+    for turn in (np.asarray, np.transpose):
+        for at_end in (False, True):
+            yield turn(fenced(turn(matrix), at_end))
+        yield turn(fenced(turn(matrix)[::-1], True)[::-1])
+        yield turn(LAYOUTS["unaligned"](np.ascontiguousarray(turn(matrix))))
+        yield turn(LAYOUTS["padded"](np.ascontiguousarray(turn(matrix))))
+
+
+@both_methods
+@both_wide
+@pytest.mark.parametrize("terms", [1, 7, 8, 15, 16, 17, 255, 259, 531, 2049, 2321])
+def test_a_matrix_and_a_vector(method, wide, terms):
+    rng = np.random.default_rng(terms)
+    lines, x = wide.near(rng.normal(size=(5, terms))), wide.near(rng.normal(size=(terms, 1)))
+    lines[3], lines[4, -1] = np.copysign(0, -x[:, 0]), math.inf
+    expected = expected_product(lines, x, method, wide, wide)[:, 0]
+    x = fenced(wide.array(x[:, 0]), at_end=True)
+    for count in (7, 8, 15, 16, 17, 43):
+        chosen = rng.integers(0, len(lines), count)
+        for matrix in contiguous_layouts(wide.array(lines[chosen])):
+            for _ in each_isa():
+                assert_bits(sb.matmul(matrix, x, method=method), expected[chosen], wide)
+                assert_bits(sb.matmul(x, matrix.T, method=method), expected[chosen], wide)
+
+
+@both_wide
+@pytest.mark.parametrize("count", [2048, 2049, 4111])
+def test_a_vector_and_several_patches_of_lines(wide, count):
+    rng = np.random.default_rng(count)
+    lines, x = wide.near(rng.normal(size=(7, 270))), FLOAT16.near(rng.normal(size=(270, 1)))
+    chosen = rng.integers(0, len(lines), count)
+    expected = expected_product(lines, x, "fixed", wide, wide)[chosen, 0]
+    x = LAYOUTS["spaced"](FLOAT16.array(x[:, 0]))
+    for layout, isa in itertools.product(("c", "fortran"), _cpu.available_isas()):
+        with _cpu.configured(isa, 2):
+            obtained = sb.matmul(LAYOUTS[layout](wide.array(lines[chosen])), x, method="fixed")
+        assert_bits(obtained, expected, wide)
+
+
+@both_methods
+@both_wide
+@pytest.mark.parametrize("terms", [7, 8, 16, 21, 259])
+def test_panels_from_either_axis(method, wide, terms):
+    rng = np.random.default_rng(terms)
+    a, b = wide.near(rng.normal(size=(5, terms))), wide.near(rng.normal(size=(terms, 5)))
+    expected = expected_product(a, b, method, wide, wide)
+    for shape in ((16, 32), (19, 37)):
+        rows, columns = (rng.integers(0, 5, length) for length in shape)
+        layouts = (contiguous_layouts(wide.array(x)) for x in (a[rows], b[:, columns]))
+        for x, y in zip(*layouts, strict=True):
+            for _ in each_isa():
+                assert_bits(sb.matmul(x, y, method=method), expected[rows][:, columns], wide)
+
+
+@pytest.mark.parametrize("scale", [0, 500, 560])
+def test_a_chain_that_loses_all_that_its_bound_allows(scale):
+    """Each small product is lost, just under half of the sum's last place. Together they carry the
+    sum across a float32 tie. At the larger scales, the factors' squares leave the range."""
+    a, b = np.full((32, 256), 2.0**-27 * 0.99), np.full((256, 1), 2.0**-26)
+    a[:, 0], b[0] = 1 + 2.0**-24 - np.arange(2, 130, 4) * 2.0**-52, 1
+    check(np.ldexp(a, scale), np.ldexp(b, -scale), "exact", FLOAT64, FLOAT32, copies=(1, 16))
 
 
 @pytest.mark.parametrize("terms", [256, 257, 2047, 2048, 2049, 4500])

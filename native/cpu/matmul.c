@@ -21,6 +21,7 @@ enum {
     LEAST_PATCH_LINES = 64, /* when patches are cut smaller, for more threads */
     MATMUL_CHUNK = 1 << 22, /* products; about twice the time that a thread takes to start */
     OUTPUT_COST = 16,       /* the fixed cost of an output, in products */
+    MATVEC_COST = 4,        /* of a product whose factor comes from memory, in products of a tile */
     LINES_PER_OUTPUT = 4    /* to pack and survey so many takes as long as to do an output singly */
 };
 
@@ -39,8 +40,10 @@ typedef struct {
     const sb_matmul_plan *plan;
     const sb_loops *loops;
     const sb_matmul_loops *tiles;
-    sb_format format; /* of the panels */
-    bool turned;      /* the transposed product is worked out, which has the same bits */
+    const sb_panel_loops *panels;
+    const sb_matvec_loops *matvec; /* null unless a vector multiplies a matrix in place */
+    sb_format format;              /* of the panels */
+    bool turned; /* the transposed product is worked out, which has the same bits */
     cut rows, columns;
     pthread_mutex_t lock;
     workspace *idle;
@@ -80,8 +83,8 @@ static int add_blocks(patch_job *work)
         sb_matrix a = sb_matrix_from(work->a, 0, k);
         patch->rows.values = in_place ? a.origin : work->row_panels;
         if (!in_place)
-            sb_fill_panels(job->loops, a, &patch->rows);
-        sb_fill_panels(job->loops, sb_matrix_from(work->b, 0, k), &patch->columns);
+            sb_fill_panels(job->loops, job->panels, a, patch->rows);
+        sb_fill_panels(job->loops, job->panels, sb_matrix_from(work->b, 0, k), patch->columns);
         if (job->plan->fixed)
             job->tiles->add_fixed(patch);
         else
@@ -105,20 +108,44 @@ static sb_block read_terms(const patch_job *work, int row, int column, sb_i64 k,
                       .reduction = SB_DOT};
 }
 
+static void find_lone_result(patch_job *work)
+{
+    sb_buffer buffers[2];
+    for (sb_i64 k = 0; goes_on(k, work->job->plan->terms); k += SB_BLOCK_TERMS) {
+        sb_block block = read_terms(work, 0, 0, k, SB_BLOCK_TERMS, buffers);
+        work->patch.first_block = k == 0;
+        work->job->tiles->add_lone_fixed(&work->patch, &block);
+    }
+}
+
+static void find_matvec_results(patch_job *work)
+{
+    const matmul_job *job = work->job;
+    sb_patch *patch = &work->patch;
+    sb_i64 terms = job->plan->terms;
+    sb_buffer buffer;
+    for (sb_i64 k = 0; goes_on(k, terms); k += SB_BLOCK_TERMS) {
+        patch->columns.terms = (int)sb_lesser(terms - k, SB_BLOCK_TERMS);
+        patch->first_block = k == 0;
+        patch->last_block = terms - k <= SB_BLOCK_TERMS;
+        sb_matrix a = sb_matrix_from(work->a, 0, k);
+        sb_matrix b = sb_matrix_from(work->b, 0, k);
+        sb_piece piece =
+            sb_make_piece(job->loops, job->format, 0, patch->columns.terms, job->loops->lanes);
+        job->matvec->add_fixed(patch, sb_read_line(a, piece, 0, &buffer), &b);
+    }
+}
+
 static void find_fixed_results(patch_job *work)
 {
-    sb_patch *patch = &work->patch;
-    sb_i64 terms = work->job->plan->terms;
-    if (patch->rows.lines * patch->columns.lines > 1 || terms <= SB_TILE_TERMS) {
+    const matmul_job *job = work->job;
+    const sb_patch *patch = &work->patch;
+    if (job->matvec && patch->columns.lines >= sb_panel_lines(job->format))
+        find_matvec_results(work);
+    else if (patch->rows.lines * patch->columns.lines == 1 && job->plan->terms > SB_TILE_TERMS)
+        find_lone_result(work);
+    else
         add_blocks(work);
-        return;
-    }
-    sb_buffer buffers[2];
-    for (sb_i64 k = 0; goes_on(k, terms); k += SB_BLOCK_TERMS) {
-        sb_block block = read_terms(work, 0, 0, k, SB_BLOCK_TERMS, buffers);
-        patch->first_block = k == 0;
-        work->job->tiles->add_lone_fixed(patch, &block);
-    }
 }
 
 /* One output, through the exact accumulator. */
@@ -142,6 +169,7 @@ static void find_exact_results(patch_job *work)
     sb_patch *patch = &work->patch;
     patch->depth = patch->result_format == SB_FLOAT64 ? 2 : 1;
     patch->again = false;
+    memset(patch->doubtful_rows, 0, (size_t)patch->rows.lines * sizeof(bool));
     int undecided = add_blocks(work);
     while (undecided * LINES_PER_OUTPUT > patch->rows.lines + patch->columns.lines &&
            patch->depth < SB_MOST_DEPTH) {
@@ -152,7 +180,7 @@ static void find_exact_results(patch_job *work)
 
     for (int i = 0; undecided && i < patch->rows.lines; i++) {
         double *results = (double *)(patch->results + i * patch->result_step);
-        for (int j = 0; j < patch->columns.lines; j++) {
+        for (int j = 0; patch->doubtful_rows[i] && j < patch->columns.lines; j++) {
             if (sb_double_bits(results[j]) != SB_UNDECIDED_BITS)
                 continue;
             if (sb_is_stopped())
@@ -188,9 +216,8 @@ static void multiply_patch(patch_job *work, sb_i64 index)
 
     if (plan->terms > SB_TILE_TERMS && sb_is_stopped())
         return;
-    for (int i = 0; i < patch->rows.lines; i++)
-        sb_write_line(job->loops, sb_matrix_from(out, i, 0),
-                      patch->results + i * patch->result_step, job->format, patch->columns.lines);
+    sb_write_lines(job->loops, out, patch->results, patch->result_step, job->format,
+                   patch->rows.lines, patch->columns.lines);
 }
 
 /* Takes the next `bytes` of a workspace, which is null while it is being measured. */
@@ -217,12 +244,14 @@ static sb_i64 lay_out(patch_job *work, workspace *space)
 
     sb_i64 used = sizeof *space;
     work->row_panels = reserve(space, &used, rows * line_bytes);
-    patch->columns.values = reserve(space, &used, columns * line_bytes);
+    patch->columns.values =
+        reserve(space, &used, (job->matvec ? PATCH_GRANULE : columns) * line_bytes);
     patch->results = reserve(space, &used, rows * patch->result_step);
     if (!job->plan->fixed) {
         /* This file has one lane, so these are the sizes for one line and one deepest output. */
         patch->row_surveys = reserve(space, &used, rows * (sb_i64)sizeof(sb_survey));
         patch->column_surveys = reserve(space, &used, columns * (sb_i64)sizeof(sb_survey));
+        patch->doubtful_rows = reserve(space, &used, rows * (sb_i64)sizeof(bool));
         patch->tallies = reserve(space, &used, rows * columns * (sb_i64)sizeof(sb_tally));
     }
     return used;
@@ -256,6 +285,15 @@ static void multiply_patches(void *context, sb_i64 start, sb_i64 end)
     pthread_mutex_unlock(&job->lock);
 }
 
+static bool suits_matvec(const sb_matmul_plan *plan, sb_format format)
+{
+    bool tall = plan->rows > plan->columns;
+    sb_matrix large = sb_matrix_of(tall ? &plan->a : &plan->b, 0);
+    return plan->fixed && sb_lesser(plan->rows, plan->columns) == 1 &&
+           sb_is_native(large, format) &&
+           sb_suits_vectors(large, plan->rows * plan->columns, plan->terms, format);
+}
+
 /* Lanes run along the columns, so a product with few of them is better turned. But the fixed
    method reads plain rows in place, which beats packing a large factor for little work. */
 static bool should_turn(const sb_matmul_plan *plan, sb_format format)
@@ -285,7 +323,8 @@ static sb_i64 count_patches(const matmul_job *job)
 static sb_i64 chunk_patches(const matmul_job *job)
 {
     sb_i64 terms = sb_lesser(job->plan->terms, MATMUL_CHUNK) + OUTPUT_COST;
-    return sb_divide_up(MATMUL_CHUNK, terms * job->rows.size * job->columns.size);
+    sb_i64 rows = job->matvec ? MATVEC_COST : job->rows.size;
+    return sb_divide_up(MATMUL_CHUNK, terms * rows * job->columns.size);
 }
 
 static void cut_outputs(matmul_job *job)
@@ -294,8 +333,9 @@ static void cut_outputs(matmul_job *job)
     /* With an fma in software, a block of a whole patch would keep Ctrl-C waiting. */
     int most_rows = job->loops->lanes > 1 ? PATCH_ROWS : PATCH_GRANULE;
     job->rows = cut_axis(job->turned ? plan->columns : plan->rows, most_rows);
-    job->columns = cut_axis(job->turned ? plan->rows : plan->columns,
-                            PATCH_BYTES / sb_format_bytes(job->format));
+    job->columns =
+        cut_axis(job->turned ? plan->rows : plan->columns,
+                 (job->matvec ? SB_MATVEC_BYTES : PATCH_BYTES) / sb_format_bytes(job->format));
     while (chunk_patches(job) == 1 && count_patches(job) < sb_private_threads()) {
         cut *longer = job->rows.size > job->columns.size ? &job->rows : &job->columns;
         if (longer->size <= LEAST_PATCH_LINES)
@@ -310,11 +350,13 @@ int sb_private_matmul(const void *plan)
     matmul_job job = {.plan = plan,
                       .loops = SB_FOR_ISA(isa, sb_loops),
                       .tiles = SB_FOR_ISA(isa, sb_matmul_loops),
+                      .panels = SB_FOR_ISA(isa, sb_panel_loops),
                       .lock = PTHREAD_MUTEX_INITIALIZER};
     if (!job.plan->matrices || !job.plan->rows || !job.plan->columns)
         return true;
     job.format = job.plan->fixed ? (sb_format)job.plan->format : SB_FLOAT64;
-    job.turned = should_turn(job.plan, job.format);
+    job.matvec = suits_matvec(job.plan, job.format) ? SB_FOR_ISA(isa, sb_matvec_loops) : NULL;
+    job.turned = job.matvec ? job.plan->rows > 1 : should_turn(job.plan, job.format);
     cut_outputs(&job);
     sb_run_chunks(multiply_patches, &job, count_patches(&job), chunk_patches(&job));
 

@@ -16,6 +16,7 @@ typedef struct {
 
     /* For the exact method. */
     void *row_surveys, *column_surveys, *tallies;
+    bool *doubtful_rows; /* set for each row in which a result is left undecided */
     sb_format result_format;
     int depth;
     bool again; /* only tiles with an undecided result are left to do */
@@ -29,6 +30,17 @@ typedef struct {
     int (*add_exact)(const sb_patch *patch);
 } sb_matmul_loops;
 
+/* The most in a row of results, where a vector multiplies a matrix in place. */
+enum { SB_MATVEC_BYTES = SB_BLOCK_TERMS * sizeof(float) };
+
+typedef struct {
+    /* For a patch of one row, x, and up to SB_BLOCK_TERMS terms, without panels. The columns are
+       the matrix's lines, which at their full length pass sb_suits_vectors, and need no widening.
+     */
+    void (*add_fixed)(const sb_patch *patch, const char *x, const sb_matrix *matrix);
+} sb_matvec_loops;
+
 SB_DECLARE_PER_ISA(sb_matmul_loops);
+SB_DECLARE_PER_ISA(sb_matvec_loops);
 
 #endif

@@ -3,13 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINES_AHEAD = 4 };
-
 /* Asks early for a line that is read after this one, if there is one. */
 SB_INLINE void look_ahead(sb_matrix matrix, sb_i64 line, int lines, int count)
 {
-    if (line + LINES_AHEAD < lines && matrix.item_step == matrix.stack->item_bytes)
-        sb_prefetch(sb_matrix_from(matrix, line + LINES_AHEAD, 0).origin, count * matrix.item_step);
+    if (line + SB_LINES_AHEAD < lines && matrix.item_step == matrix.stack->item_bytes)
+        sb_prefetch(sb_matrix_from(matrix, line + SB_LINES_AHEAD, 0).origin,
+                    count * matrix.item_step);
 }
 
 static void set_line_view(sb_view *view, sb_matrix matrix, int count)
@@ -81,30 +80,45 @@ static void fill_by_lines(const sb_loops *loops, sb_matrix matrix, const sb_pane
     }
 }
 
-/* Reads along the shorter step, unless that would make for very short reads. */
-void sb_fill_panels(const sb_loops *loops, sb_matrix matrix, const sb_panels *panels)
+void sb_fill_panels(const sb_loops *loops, const sb_panel_loops *vectors, sb_matrix matrix,
+                    sb_panels panels)
 {
-    int width = sb_panel_lines(panels->format);
-    bool across = panels->lines < width || panels->terms < width / 2
-                      ? panels->lines > panels->terms
+    int width = sb_panel_lines(panels.format);
+    if (sb_suits_vectors(matrix, panels.lines, panels.terms, panels.format)) {
+        sb_panels whole = panels;
+        whole.lines &= -width;
+        vectors->fill(&matrix, &whole);
+        if (whole.lines == panels.lines)
+            return;
+        matrix = sb_matrix_from(matrix, whole.lines, 0);
+        panels.values += whole.lines / width * panels.panel_step;
+        panels.lines -= whole.lines;
+    }
+
+    /* Read along the shorter step, unless that would make for very short reads. */
+    bool across = panels.lines < width || panels.terms < width / 2
+                      ? panels.lines > panels.terms
                       : llabs(matrix.line_step) < llabs(matrix.item_step);
     if (across)
-        fill_by_terms(loops, matrix, panels);
+        fill_by_terms(loops, matrix, &panels);
     else
-        fill_by_lines(loops, matrix, panels);
+        fill_by_lines(loops, matrix, &panels);
 }
 
-void sb_write_line(const sb_loops *loops, sb_matrix matrix, const void *values, sb_format format,
-                   int count)
+void sb_write_lines(const sb_loops *loops, sb_matrix matrix, const char *values, sb_i64 step,
+                    sb_format format, int lines, int count)
 {
     sb_piece piece = sb_make_piece(loops, (sb_format)matrix.stack->kind, 0, count, loops->lanes);
-    if (piece.count == piece.padded && sb_has_plain_lines(matrix, piece.format)) {
-        loops->convert(count, matrix.origin, piece.format, values, format);
-        return;
+    bool in_place = piece.count == piece.padded && sb_has_plain_lines(matrix, piece.format);
+    for (sb_i64 i = 0; i < lines; i++) {
+        sb_matrix line = sb_matrix_from(matrix, i, 0);
+        sb_buffer buffer;
+        loops->convert(piece.padded, in_place ? (void *)line.origin : &buffer, piece.format,
+                       values + i * step, format);
+        if (!in_place) {
+            sb_view view;
+            set_line_view(&view, line, count);
+            sb_write_piece(&view, piece, NULL, &buffer);
+        }
     }
-    sb_buffer buffer;
-    sb_view line;
-    loops->convert(piece.padded, &buffer, piece.format, values, format);
-    set_line_view(&line, matrix, count);
-    sb_write_piece(&line, piece, NULL, &buffer);
 }

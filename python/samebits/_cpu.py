@@ -34,6 +34,8 @@ _HARD_TERM_WORK = 64  # a term of logsumexp can take this many times as long as 
 # have no more than this many outputs to fill it, or a single line whose terms are contiguous.
 _MANY_TERMS = 512
 _FEW_OUTPUTS = 8
+_FIXED_DOT = Reduction.FIXED_DOT  # an enum's members are slow to look up
+_NO_WORKSPACE = "there is no memory for the workspace of a matrix product"
 
 _FLAT_FORMATS = {format.dtype: format.code for format in (FLOAT64, FLOAT32, FLOAT16)}
 
@@ -182,34 +184,35 @@ def reduce_matrix(reduction: Reduction, x: Any, axis: int) -> Any:
     return out
 
 
-def _multiply(function: str, work: int, *arguments: object) -> None:
-    if not call(function, work, *arguments):
-        raise MemoryError("there is no memory for the workspace of a matrix product")
-
-
 def _suits_dot_products(rows: int, columns: int, terms: int, contiguous: bool) -> bool:
     return terms >= _MANY_TERMS and (rows * columns <= _FEW_OUTPUTS or contiguous)
 
 
 def multiply_flat(reduction: Reduction, a: Any, b: Any) -> Any:
-    """The same for a product of plain matrices and vectors."""
-    fixed = reduction.is_fixed
-    if not fixed and getattr(a, "ndim", 0) == getattr(b, "ndim", 0) == 1:
+    """The same for a product of plain matrices and vectors. It is spelled out, since each call of a
+    helper would add a few per cent to a small product."""
+    if type(a) is not np.ndarray or type(b) is not np.ndarray:
+        return None
+    dtype, a_shape, b_shape = a.dtype, a.shape, b.shape
+    format = _FLAT_FORMATS.get(dtype)
+    if format is None or b.dtype != dtype or not (a.flags.c_contiguous and b.flags.c_contiguous):
+        return None
+    if not (0 < len(a_shape) <= 2 and 0 < len(b_shape) <= 2) or a_shape[-1] != b_shape[0]:
+        return None
+    fixed, shape, terms = reduction is _FIXED_DOT, a_shape[:-1] + b_shape[1:], b_shape[0]
+    if not fixed and not shape:
         return reduce_flat(reduction, a, b)
-    format = flat_format((a,))
-    if format is None or format != flat_format((b,)):
+    rows = a_shape[0] if len(a_shape) == 2 else 1
+    columns = b_shape[1] if len(b_shape) == 2 else 1
+    if not fixed and _suits_dot_products(rows, columns, terms, columns == 1):
         return None
-    terms = b.shape[0]
-    if a.ndim > 2 or b.ndim > 2 or a.shape[-1] != terms:
-        return None
-    rows, columns = math.prod(a.shape[:-1]), math.prod(b.shape[1:])
-    if not fixed and _suits_dot_products(rows, columns, terms, contiguous=columns == 1):
-        return None
-    out = np.empty(a.shape[:-1] + b.shape[1:], a.dtype)
-    pointers = map(core()[0].from_buffer, (out, a, b))
-    work = rows * columns * (terms + 1)
-    _multiply("sb_private_matmul_flat", work, fixed, format, rows, columns, terms, *pointers)
-    return out if out.ndim else out[()]
+
+    out = np.empty(shape, dtype)
+    pointer, work = core()[0].from_buffer, rows * columns * (terms + 1)
+    arguments = fixed, format, rows, columns, terms, pointer(out), pointer(a), pointer(b)
+    if not call("sb_private_matmul_flat", work, *arguments):
+        raise MemoryError(_NO_WORKSPACE)
+    return out if shape else out[()]
 
 
 class Cpu(Device):
@@ -238,8 +241,8 @@ class Cpu(Device):
         )
         if not plan.reduction.is_fixed and _suits_dot_products(rows, columns, terms, contiguous):
             self.reduce(plan.as_reduction(plan.x))
-        else:
-            _multiply("sb_private_matmul", math.prod(plan.out.shape) * (terms + 1), plan.pack())
+        elif not call("sb_private_matmul", math.prod(plan.out.shape) * (terms + 1), plan.pack()):
+            raise MemoryError(_NO_WORKSPACE)
 
     def cumsum(self, plan: CumsumPlan) -> None:
         call("sb_private_cumsum", plan.lines * plan.length, plan.pack())

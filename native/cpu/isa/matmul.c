@@ -3,8 +3,6 @@
 
 #include <samebits/reduce/tally.h>
 
-enum { VECTOR_BYTES = sizeof(sb_vu64), PANEL_VECTORS = SB_PANEL_BYTES / VECTOR_BYTES };
-
 typedef sb_vu64 tile_sums[SB_TILE_ROWS][SB_TILE_VECTORS];
 
 /* A tile and its place in the patch. */
@@ -13,20 +11,9 @@ typedef struct {
     int row, rows, vector, vectors;
 } placed_tile;
 
-SB_INLINE int count_vectors(const sb_panels *panels)
-{
-    return (int)sb_divide_up(panels->lines * sb_format_bytes(panels->format), VECTOR_BYTES);
-}
-
-SB_INLINE const char *vector_address(const sb_panels *panels, int vector)
-{
-    return panels->values + vector / PANEL_VECTORS * panels->panel_step +
-           vector % PANEL_VECTORS * (sb_i64)VECTOR_BYTES;
-}
-
 SB_INLINE char *result_address(const sb_patch *patch, int row, int vector)
 {
-    return patch->results + row * patch->result_step + vector * (sb_i64)VECTOR_BYTES;
+    return patch->results + row * patch->result_step + vector * (sb_i64)SB_VECTOR_BYTES;
 }
 
 /* A short strip repeats its last row. */
@@ -44,15 +31,17 @@ SB_INLINE void place_rows(placed_tile *at, const sb_patch *patch, sb_format form
 
 SB_INLINE void place_columns(placed_tile *at, const sb_patch *patch, int most_vectors)
 {
-    at->vectors = (int)sb_lesser(most_vectors, count_vectors(&patch->columns) - at->vector);
+    /* Two tiles of two vectors beat one of three and one that waits for its loads. */
+    int left = sb_count_vectors(&patch->columns) - at->vector;
+    at->vectors = (int)sb_lesser(most_vectors, left == most_vectors + 1 ? left / 2 : left);
     for (int v = 0; v < at->vectors; v++)
-        at->tile.columns[v] = vector_address(&patch->columns, at->vector + v);
+        at->tile.columns[v] = sb_vector_address(&patch->columns, at->vector + v);
 }
 
 SB_INLINE void prefetch_results(const sb_patch *patch, const placed_tile *at)
 {
     for (int r = 0; r < at->rows; r++)
-        sb_prefetch(result_address(patch, at->row + r, at->vector), at->vectors * VECTOR_BYTES);
+        sb_prefetch(result_address(patch, at->row + r, at->vector), at->vectors * SB_VECTOR_BYTES);
 }
 
 /* Each shape gets a loop of its own. */
@@ -83,7 +72,7 @@ SB_OUTLINE void chain(tile_sums sums, const placed_tile *at, sb_format format)
 
 SB_INLINE void add_fixed_as(const sb_patch *patch, sb_format format)
 {
-    int vectors = count_vectors(&patch->columns);
+    int vectors = sb_count_vectors(&patch->columns);
     placed_tile at;
     for (at.row = 0; at.row < patch->rows.lines; at.row += at.rows) {
         place_rows(&at, patch, format);
@@ -94,7 +83,7 @@ SB_INLINE void add_fixed_as(const sb_patch *patch, sb_format format)
             chain(sums, &at, format);
             for (int r = 0; r < at.rows; r++) {
                 char *result = result_address(patch, at.row + r, at.vector);
-                for (int v = 0; v < at.vectors; v++, result += VECTOR_BYTES)
+                for (int v = 0; v < at.vectors; v++, result += SB_VECTOR_BYTES)
                     sb_store_bits(result, patch->first_block ? sums[r][v]
                                                              : sb_packed_sum(sb_load_bits(result),
                                                                              sums[r][v], format));
@@ -128,8 +117,8 @@ static void add_lone_fixed(const sb_patch *patch, const sb_block *block)
 
 SB_INLINE void survey_panels(sb_survey *surveys, const sb_panels *panels, bool are_rows)
 {
-    for (int v = 0; v < count_vectors(panels); v++)
-        surveys[v] = sb_survey_lines(vector_address(panels, v), panels->terms, are_rows);
+    for (int v = 0; v < sb_count_vectors(panels); v++)
+        surveys[v] = sb_survey_lines(sb_vector_address(panels, v), panels->terms, are_rows);
 }
 
 SB_INLINE sb_survey row_survey(const sb_patch *patch, int row)
@@ -184,9 +173,11 @@ SB_INLINE int store_results(const sb_patch *patch, const sb_tally *tally, int ro
 
     sb_mask undecided = undecided_lanes(results);
     int count = 0;
-    if (SB_RARELY(sb_any(undecided)))
+    if (SB_RARELY(sb_any(undecided))) {
+        patch->doubtful_rows[row] = true;
         for (int lane = 0; lane < SB_LANES; lane++)
             count += sb_mask_lane(undecided, lane);
+    }
     return count;
 }
 
@@ -226,7 +217,7 @@ SB_INLINE int add_exact_tile(const sb_patch *patch, const placed_tile *at, sb_vu
 
 SB_INLINE int add_exact_as(const sb_patch *patch, int depth)
 {
-    int vectors = count_vectors(&patch->columns);
+    int vectors = sb_count_vectors(&patch->columns);
     int undecided = 0;
     sb_vu64 *tallies = patch->tallies;
     placed_tile at;
@@ -238,7 +229,7 @@ SB_INLINE int add_exact_as(const sb_patch *patch, int depth)
                 continue;
             sb_i64 stored = at.rows * at.vectors * sb_tally_vectors(depth);
             if (!patch->first_block || !patch->last_block)
-                sb_prefetch(tallies, stored * VECTOR_BYTES);
+                sb_prefetch(tallies, stored * SB_VECTOR_BYTES);
             if (patch->last_block)
                 prefetch_results(patch, &at);
             undecided += add_exact_tile(patch, &at, tallies, depth);

@@ -77,4 +77,21 @@ SB_INLINE sb_vf64 sb_running_sums(sb_vf64 x)
 #define SB_HAS_SPARE_ADDER
 SB_INLINE sb_vf64 sb_add_aside(sb_vf64 a, sb_vf64 b) { return sb_fma(a, sb_splat(1), b); }
 
+SB_INLINE void sb_exchange(sb_vu64 *a, sb_vu64 *b, int bytes)
+{
+    enum { ODD = 0xaa, LOW_HALVES = 0x20, HIGH_HALVES = 0x31 };
+    __m256i x = (__m256i)*a;
+    __m256i y = (__m256i)*b;
+    if (bytes == sizeof(float)) {
+        *a = (sb_vu64)_mm256_blend_ps((__m256)x, _mm256_moveldup_ps((__m256)y), ODD);
+        *b = (sb_vu64)_mm256_blend_ps(_mm256_movehdup_ps((__m256)x), (__m256)y, ODD);
+    } else if (bytes == sizeof(double)) {
+        *a = (sb_vu64)_mm256_unpacklo_epi64(x, y);
+        *b = (sb_vu64)_mm256_unpackhi_epi64(x, y);
+    } else {
+        *a = (sb_vu64)_mm256_permute2x128_si256(x, y, LOW_HALVES);
+        *b = (sb_vu64)_mm256_permute2x128_si256(x, y, HIGH_HALVES);
+    }
+}
+
 #endif

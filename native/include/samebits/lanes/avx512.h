@@ -100,4 +100,25 @@ SB_INLINE sb_vf64 sb_running_sums(sb_vf64 x)
 #define SB_HAS_SPARE_ADDER
 SB_INLINE sb_vf64 sb_add_aside(sb_vf64 a, sb_vf64 b) { return sb_fma(a, sb_splat(1), b); }
 
+SB_INLINE void sb_exchange(sb_vu64 *a, sb_vu64 *b, int bytes)
+{
+    const __mmask16 odd = 0xaaaa;
+    __m512i x = (__m512i)*a;
+    __m512i y = (__m512i)*b;
+    if (bytes == sizeof(float)) {
+        *a = (sb_vu64)_mm512_mask_shuffle_epi32(x, odd, y, _MM_PERM_CDAB);
+        *b = (sb_vu64)_mm512_mask_shuffle_epi32(y, (__mmask16)~odd, x, _MM_PERM_CDAB);
+    } else if (bytes == sizeof(double)) {
+        *a = (sb_vu64)_mm512_unpacklo_epi64(x, y);
+        *b = (sb_vu64)_mm512_unpackhi_epi64(x, y);
+    } else if (bytes == sizeof(__m128i)) {
+        *a = (sb_vu64)_mm512_permutex2var_epi64(x, _mm512_setr_epi64(0, 1, 8, 9, 4, 5, 12, 13), y);
+        *b =
+            (sb_vu64)_mm512_permutex2var_epi64(x, _mm512_setr_epi64(2, 3, 10, 11, 6, 7, 14, 15), y);
+    } else {
+        *a = (sb_vu64)_mm512_shuffle_i64x2(x, y, _MM_SHUFFLE(1, 0, 1, 0));
+        *b = (sb_vu64)_mm512_shuffle_i64x2(x, y, _MM_SHUFFLE(3, 2, 3, 2));
+    }
+}
+
 #endif

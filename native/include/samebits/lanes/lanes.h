@@ -20,7 +20,9 @@
    sb_neighbour_sums_f64(a, b), …_f32   a₀+a₁, a₂+a₃, …, b₀+b₁, b₂+b₃, …
    sb_products_f32(a, b)
 
-   So does the fixed matrix product: sb_splat_f32(x), sb_fmas_f32(a, b, c) */
+   So does the fixed matrix product: sb_splat_f32(x), sb_fmas_f32(a, b, c)
+   sb_exchange(&a, &b, bytes)   a₀, b₀, a₂, b₂, … and a₁, b₁, a₃, b₃, …, in pieces of a constant
+                                size: a power of two from 4 bytes to half a vector */
 #ifndef SAMEBITS_LANES_LANES_H
 #define SAMEBITS_LANES_LANES_H
 

@@ -66,4 +66,17 @@ SB_INLINE sb_vu64 sb_fmas_f32(sb_vu64 a, sb_vu64 b, sb_vu64 c)
 
 SB_INLINE sb_vf64 sb_running_sums(sb_vf64 x) { return x + vextq_f64(vdupq_n_f64(0), x, 1); }
 
+SB_INLINE void sb_exchange(sb_vu64 *a, sb_vu64 *b, int bytes)
+{
+    uint64x2_t x = (uint64x2_t)*a;
+    uint64x2_t y = (uint64x2_t)*b;
+    if (bytes == sizeof(float)) {
+        *a = (sb_vu64)vtrn1q_u32((uint32x4_t)x, (uint32x4_t)y);
+        *b = (sb_vu64)vtrn2q_u32((uint32x4_t)x, (uint32x4_t)y);
+    } else {
+        *a = (sb_vu64)vtrn1q_u64(x, y);
+        *b = (sb_vu64)vtrn2q_u64(x, y);
+    }
+}
+
 #endif

@@ -131,4 +131,13 @@ SB_INLINE sb_vu64 sb_fmas_f32(sb_vu64 a, sb_vu64 b, sb_vu64 c)
 
 SB_INLINE sb_vf64 sb_running_sums(sb_vf64 x) { return x; }
 
+SB_INLINE void sb_exchange(sb_vu64 *a, sb_vu64 *b, int bytes)
+{
+    (void)bytes;
+    sb_vf32 x = sb_unpack_f32(*a);
+    sb_vf32 y = sb_unpack_f32(*b);
+    *a = sb_pack_f32(x.first, y.first);
+    *b = sb_pack_f32(x.second, y.second);
+}
+
 #endif

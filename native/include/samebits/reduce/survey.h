@@ -7,9 +7,13 @@
 
 enum { SB_MAP_BITS = 64, SB_MAP_WORDS = SB_TILE_TERMS / SB_MAP_BITS };
 
+/* Squares that underflow lose far less than 2^this. */
+enum { SB_LEAST_SQUARES = -800 };
+
 /* Each lane has a line. */
 typedef struct {
     sb_vf64 sum, largest; /* of the sizes; the sum is NaN if and only if a term is */
+    sb_vf64 growth;       /* see sb_partial_sums_bound */
     sb_vf64 unit;         /* the terms are multiples of a power of two that is no less than this */
     sb_vu64 nonzero[SB_MAP_WORDS], signs[SB_MAP_WORDS]; /* a bit for each term */
 } sb_survey;
@@ -19,8 +23,9 @@ typedef struct {
 SB_INLINE sb_survey sb_survey_lines(const char *lines, int terms, bool are_rows)
 {
     sb_survey survey;
-    survey.sum = survey.largest = sb_splat(0);
+    survey.sum = survey.largest = survey.growth = sb_splat(0);
     survey.unit = sb_splat(SB_INFINITY);
+    sb_vf64 squares = sb_splat(sb_power_of_two(SB_LEAST_SQUARES));
     SB_UNROLL
     for (int word = 0; word < SB_MAP_WORDS; word++) {
         sb_vu64 nonzero = sb_splat_bits(0);
@@ -30,6 +35,8 @@ SB_INLINE sb_survey sb_survey_lines(const char *lines, int terms, bool are_rows)
             sb_vf64 size = sb_abs(sb_from_bits(bits));
             survey.sum = survey.sum + size;
             survey.largest = sb_max(size, survey.largest);
+            squares = sb_fma(size, size, squares);
+            survey.growth = survey.growth + squares;
 
             /* Clearing the lowest set bit takes away its value, or part of a power of two. One
                less than the bits of zero is a NaN, which sb_min passes over. */
@@ -43,6 +50,7 @@ SB_INLINE sb_survey sb_survey_lines(const char *lines, int terms, bool are_rows)
         survey.nonzero[word] = nonzero;
         survey.signs[word] = signs;
     }
+    survey.growth = sb_sqrt(survey.growth);
     return survey;
 }
 
@@ -53,6 +61,7 @@ SB_INLINE sb_survey sb_survey_splat(const sb_survey *lines, int lane)
     line.sum = sb_from_bits(sb_packed_splat((const double *)&lines->sum + lane, SB_FLOAT64));
     line.largest =
         sb_from_bits(sb_packed_splat((const double *)&lines->largest + lane, SB_FLOAT64));
+    line.growth = sb_from_bits(sb_packed_splat((const double *)&lines->growth + lane, SB_FLOAT64));
     line.unit = sb_from_bits(sb_packed_splat((const double *)&lines->unit + lane, SB_FLOAT64));
     SB_UNROLL
     for (int word = 0; word < SB_MAP_WORDS; word++) {
@@ -67,6 +76,13 @@ SB_INLINE sb_survey sb_survey_splat(const sb_survey *lines, int lane)
 SB_INLINE sb_vf64 sb_products_bound(const sb_survey *row, const sb_survey *columns)
 {
     return sb_min(row->sum * columns->largest, row->largest * columns->sum);
+}
+
+/* The same for the sizes of all the partial sums of a·b, added up (Cauchy and Schwarz). A line's
+   growth is the root of all the partial sums of its squares, added up. It may overflow. */
+SB_INLINE sb_vf64 sb_partial_sums_bound(const sb_survey *row, const sb_survey *columns)
+{
+    return row->growth * columns->growth;
 }
 
 SB_INLINE sb_mask sb_products_have_zero_factors(const sb_survey *row, const sb_survey *columns)

@@ -123,7 +123,11 @@ SB_INLINE sb_vf64 sb_block_error(const sb_survey *row, const sb_survey *columns,
     sb_vf64 last_place = reach * sb_power_of_two(-SB_FRACTION_BITS);
     sb_mask exact = sb_or(sb_less(last_place, row->unit * columns->unit),
                           sb_products_have_zero_factors(row, columns));
-    return sb_select(exact, sb_splat(0), last_place * (sb_splat(terms + 1) * 0.5));
+    sb_vf64 error = last_place * (sb_splat(terms + 1) * 0.5);
+    if (depth == 1) /* each step of a chain errs by at most 2^-53 of its result */
+        error = sb_min(sb_partial_sums_bound(row, columns) * sb_power_of_two(-1 - SB_FRACTION_BITS),
+                       error);
+    return sb_select(exact, sb_splat(0), error);
 }
 
 SB_INLINE sb_tally sb_empty_tally(void)
