@@ -28,6 +28,7 @@ from ._plan import (
 
 MOST_THREADS = 2**31 - 1  # a C int
 _LONG_WORK = 1 << 17  # fewer items than this take under a second, even as hard cases
+_PRODUCTS_PER_ITEM = 16  # so many of a matrix product's take no longer than such a case
 _HARD_TERM_WORK = 64  # a term of logsumexp can take this many times as long as others' hard cases
 
 # From this many terms on, an exact output is faster as a dot product of its own, if a tile would
@@ -208,7 +209,7 @@ def multiply_flat(reduction: Reduction, a: Any, b: Any) -> Any:
         return None
 
     out = np.empty(shape, dtype)
-    pointer, work = core()[0].from_buffer, rows * columns * (terms + 1)
+    pointer, work = core()[0].from_buffer, rows * columns * (terms + 1) // _PRODUCTS_PER_ITEM
     arguments = fixed, format, rows, columns, terms, pointer(out), pointer(a), pointer(b)
     if not call("sb_private_matmul_flat", work, *arguments):
         raise MemoryError(_NO_WORKSPACE)
