@@ -16,7 +16,6 @@ from ._device import Device
 from ._formats import FLOAT16, FLOAT32, FLOAT64
 from ._matmul_plan import MatmulPlan
 from ._plan import (
-    MAX_INPUTS,
     BinsPlan,
     CumsumPlan,
     Function,
@@ -138,24 +137,20 @@ def flat_format(arrays: Sequence[Any]) -> int | None:
     return _FLAT_FORMATS.get(first.dtype) if first.ndim else None
 
 
+@functools.cache
+def _flat_calls() -> Any:
+    """native/python/flat.c, once the settings in the environment are checked."""
+    core()
+    from . import _flat
+
+    return _flat
+
+
 def map_flat(function: Function, inputs: tuple[Any, ...], out: Any) -> Any:
     """The commonest call, without a plan. Returns None, having done nothing, for any other."""
-    format = flat_format(inputs if out is None else (*inputs, out))
-    if format is None:
+    if type(inputs[0]) is not np.ndarray:
         return None
-    if out is None:
-        out = np.empty(inputs[0].shape, inputs[0].dtype)
-    elif not out.flags.writeable:
-        return None
-    else:
-        for array in inputs:
-            if array is not out and np.may_share_memory(array, out):
-                return None
-    ffi, _ = core()
-    absent = (ffi.NULL,) * (MAX_INPUTS - len(inputs))
-    pointers = map(ffi.from_buffer, (out, *inputs))
-    call("sb_private_map_flat", out.size, function.code, format, out.size, *pointers, *absent)
-    return out
+    return _flat_calls().map(function.code, inputs, out)
 
 
 def reduce_flat(reduction: Reduction, x: Any, y: Any = None) -> Any:

@@ -1,0 +1,3 @@
+from typing import Any
+
+def map(function: int, inputs: tuple[Any, ...], out: Any, /) -> Any: ...
