@@ -14,6 +14,12 @@ target_link_libraries(samebits PRIVATE m)
 set_source_files_properties(cpu/dispatch.c PROPERTIES COMPILE_DEFINITIONS
   "SB_COMPILER=\"${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}\"")
 
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
+  # Without these, GCC leaves the steps of one vector after those of another.
+  set_source_files_properties(cpu/isa/usual.c PROPERTIES COMPILE_OPTIONS
+    "-fschedule-insns;-fsched-pressure")
+endif()
+
 if(CMAKE_SYSTEM_NAME STREQUAL "WASI")
   target_include_directories(samebits PRIVATE cpu/no_threads)
   # Buffers are on the stack, which is only 64 KiB by default. Put first, it traps if it overflows.

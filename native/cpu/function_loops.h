@@ -23,4 +23,15 @@ typedef struct {
 
 SB_DECLARE_PER_ISA(sb_function_loops);
 
+/* A faster loop, for float64 and float32. It does whole groups of values, and stops before one that
+   has a special value or a hard case. Returns how many values it did. */
+typedef sb_i64 sb_usual_loop(sb_format format, sb_i64 count, void *out, const sb_inputs *inputs);
+
+typedef struct {
+    int group;
+    sb_usual_loop *map[SB_FUNCTION_COUNT]; /* null for a function that has none */
+} sb_usual_loops;
+
+SB_DECLARE_PER_ISA(sb_usual_loops);
+
 #endif

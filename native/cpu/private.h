@@ -12,9 +12,10 @@ SB_API void sb_private_map(const void *plan);
 SB_API void sb_private_reduce(const void *plan);
 
 /* The same for contiguous arrays of one format, where packing a plan would cost more than the work.
-   An input that is not needed is null. */
-SB_API void sb_private_map_flat(int function, int format, long long count, void *out, const void *x,
-                                const void *y, const void *z);
+   An input that is not needed is null. A map has three, and one that points to its own place in
+   `numbers` is that number, rounded to the format and broadcast. */
+SB_API void sb_private_map_flat(int function, int format, long long count, void *out,
+                                const void *const *inputs, const double *numbers);
 SB_API void sb_private_reduce_flat(int reduction, int format, long long count, void *out,
                                    const void *x, const void *y);
 SB_API void sb_private_reduce_matrix(int reduction, int format, long long rows, long long columns,

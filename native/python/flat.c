@@ -14,7 +14,7 @@ enum { NO_FORMAT = -1 };
 /* Fewer items than this take under a second, even as hard cases. */
 enum { LONG_WORK = 1 << 17 };
 
-static PyObject *ndarray, *empty_like, *main_thread;
+static PyObject *ndarray, *empty, *main_thread, *shape_name, *dtype_name;
 
 /* Arrays of one format and one shape, which are held until `release`. */
 typedef struct {
@@ -116,47 +116,95 @@ static bool can_write_last(const flat_arrays *arrays)
     return !out->readonly;
 }
 
-static PyObject *map_into(int function, flat_arrays *arrays, PyObject *out)
+/* numpy.empty_like takes twice as long. */
+static PyObject *empty_like(PyObject *array)
 {
-    const void *inputs[SB_MAX_INPUTS] = {NULL};
-    for (int i = 0; i < arrays->count; i++)
-        inputs[i] = arrays->views[i].buf;
-    const Py_buffer *target = &arrays->views[arrays->count];
-    if (!hold(arrays, out) || !can_write_last(arrays))
+    PyObject *shape = PyObject_GetAttr(array, shape_name);
+    PyObject *dtype = shape ? PyObject_GetAttr(array, dtype_name) : NULL;
+    PyObject *made = dtype ? PyObject_CallFunctionObjArgs(empty, shape, dtype, NULL) : NULL;
+    Py_XDECREF(dtype);
+    Py_XDECREF(shape);
+    return made;
+}
+
+/* Reads a Python float, or an int that a double holds exactly, with no rounding. */
+static bool read_number(PyObject *object, double *number)
+{
+    if (PyFloat_CheckExact(object)) {
+        *number = PyFloat_AsDouble(object);
+        return true;
+    }
+    if (!PyLong_CheckExact(object))
+        return false;
+    const sb_i64 limit = 1LL << sb_precision(SB_FLOAT64);
+    int overflow = 0;
+    sb_i64 integer = PyLong_AsLongLongAndOverflow(object, &overflow);
+    if (overflow || integer < -limit || integer > limit)
+        return false;
+    *number = (double)integer;
+    return true;
+}
+
+typedef struct {
+    int function;
+    flat_arrays arrays;
+    const void *inputs[SB_MAX_INPUTS];
+    double numbers[SB_MAX_INPUTS];
+} flat_map;
+
+static bool take_inputs(flat_map *job, PyObject *inputs)
+{
+    Py_ssize_t arity = PyTuple_Size(inputs);
+    if (arity > SB_MAX_INPUTS)
+        return false;
+    for (int i = 0; i < SB_MAX_INPUTS; i++) {
+        PyObject *input = i < arity ? PyTuple_GetItem(inputs, i) : NULL;
+        if (!input)
+            job->inputs[i] = NULL;
+        else if (read_number(input, &job->numbers[i]))
+            job->inputs[i] = &job->numbers[i];
+        else if (hold(&job->arrays, input))
+            job->inputs[i] = job->arrays.views[job->arrays.count - 1].buf;
+        else
+            return false;
+    }
+    return job->arrays.count > 0;
+}
+
+static PyObject *map_into(flat_map *job, PyObject *out)
+{
+    const Py_buffer *target = &job->arrays.views[job->arrays.count];
+    if (!hold(&job->arrays, out) || !can_write_last(&job->arrays))
         return Py_NewRef(Py_None);
 
     library_call call;
     if (!enter(&call, size_of(target)))
         return NULL;
-    sb_private_map_flat(function, format_of(target), size_of(target), target->buf, inputs[0],
-                        inputs[1], inputs[2]);
+    sb_private_map_flat(job->function, format_of(target), size_of(target), target->buf, job->inputs,
+                        job->numbers);
     return leave(&call) ? Py_NewRef(out) : NULL;
 }
 
+/* map(function, inputs, out). Beside an array, an input may be a Python number. */
 static PyObject *map(PyObject *module, PyObject *arguments)
 {
     (void)module;
-    int function = 0;
+    flat_map job;
     PyObject *inputs = NULL;
     PyObject *out = NULL;
-    if (!PyArg_ParseTuple(arguments, "iO!O", &function, &PyTuple_Type, &inputs, &out))
+    if (!PyArg_ParseTuple(arguments, "iO!O", &job.function, &PyTuple_Type, &inputs, &out))
         return NULL;
 
-    flat_arrays arrays;
-    arrays.count = 0;
-    Py_ssize_t arity = PyTuple_Size(inputs);
-    bool flat = 0 < arity && arity <= SB_MAX_INPUTS;
-    for (Py_ssize_t i = 0; flat && i < arity; i++)
-        flat = hold(&arrays, PyTuple_GetItem(inputs, i));
-
-    PyObject *target = flat && out == Py_None
-                           ? PyObject_CallFunctionObjArgs(empty_like, arrays.views[0].obj, NULL)
-                           : Py_NewRef(out);
+    job.arrays.count = 0;
     PyObject *result = NULL;
-    if (target)
-        result = flat ? map_into(function, &arrays, target) : Py_NewRef(Py_None);
-    Py_XDECREF(target);
-    release(&arrays);
+    if (take_inputs(&job, inputs)) {
+        PyObject *target = out == Py_None ? empty_like(job.arrays.views[0].obj) : Py_NewRef(out);
+        result = target ? map_into(&job, target) : NULL;
+        Py_XDECREF(target);
+    } else {
+        result = Py_NewRef(Py_None);
+    }
+    release(&job.arrays);
     return result;
 }
 
@@ -173,8 +221,10 @@ PyMODINIT_FUNC PyInit__flat(void)
     static PyMethodDef methods[] = {{"map", map, METH_VARARGS, NULL}, {NULL, NULL, 0, NULL}};
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "samebits._flat",
                                      .m_size = -1, .m_methods = methods};
-    ndarray = imported("numpy", "ndarray");
-    empty_like = ndarray ? imported("numpy", "empty_like") : NULL;
-    main_thread = empty_like ? imported("threading", "main_thread") : NULL;
+    shape_name = PyUnicode_InternFromString("shape");
+    dtype_name = shape_name ? PyUnicode_InternFromString("dtype") : NULL;
+    ndarray = dtype_name ? imported("numpy", "ndarray") : NULL;
+    empty = ndarray ? imported("numpy", "empty") : NULL;
+    main_thread = empty ? imported("threading", "main_thread") : NULL;
     return main_thread ? PyModule_Create(&definition) : NULL;
 }

@@ -148,7 +148,7 @@ def _flat_calls() -> Any:
 
 def map_flat(function: Function, inputs: tuple[Any, ...], out: Any) -> Any:
     """The commonest call, without a plan. Returns None, having done nothing, for any other."""
-    if type(inputs[0]) is not np.ndarray:
+    if type(inputs[0]) is not np.ndarray and type(inputs[-1]) is not np.ndarray:
         return None
     return _flat_calls().map(function.code, inputs, out)
 

@@ -90,6 +90,13 @@ SB_INLINE sb_attempt sb_overrule(sb_attempt attempt, sb_mask lanes, sb_vf64 valu
     return attempt;
 }
 
+/* Leaves undecided whatever is outside `lanes`. */
+SB_INLINE sb_attempt sb_only_in(sb_mask lanes, sb_attempt attempt)
+{
+    attempt.undecided = sb_or(attempt.undecided, sb_not(lanes));
+    return attempt;
+}
+
 /* y·2^exponent. Only the low 12 bits of the exponent count, in two's complement. */
 typedef struct {
     sb_pair y;

@@ -61,6 +61,8 @@ SB_INLINE sb_attempt sb_asin_fast(sb_vf64 x, sb_format format)
     return sb_with_canonical_nan(sb_overrule(result, sb_less(size, tiny), x));
 }
 
+SB_INLINE sb_attempt sb_asin_usual(sb_vf64 x, sb_format format) { return sb_asin_fast(x, format); }
+
 SB_INLINE sb_attempt sb_acos_fast(sb_vf64 x, sb_format format)
 {
     sb_vf64 size = sb_abs(x);

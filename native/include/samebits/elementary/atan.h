@@ -119,6 +119,8 @@ SB_INLINE sb_attempt sb_atan_fast(sb_vf64 x, sb_format format)
     return sb_with_canonical_nan(sb_overrule(result, sb_less(size, tiny), x));
 }
 
+SB_INLINE sb_attempt sb_atan_usual(sb_vf64 x, sb_format format) { return sb_atan_fast(x, format); }
+
 /* The angle of (x, y), which is not the origin. The relative error is below 2^-249, plus three
    times those of x and y. A tiny angle comes out below y/x, as the series is rounded to odd. */
 SB_OUTLINE sb_wide sb_wide_atan2(sb_wide y, sb_wide x)

@@ -56,13 +56,34 @@ SB_INLINE sb_attempt sb_erf_attempt(sb_vf64 x, sb_format format)
     return sb_select_attempt(tiny, result, sb_erf_double(sb_select(tiny, zero, x)));
 }
 
+SB_INLINE sb_vf64 sb_erf_limit(sb_format format)
+{
+    return sb_splat(format == SB_FLOAT64 ? SB_ERF_LIMIT : SB_ERF_NARROW_LIMIT);
+}
+
+/* From erf|x| below the limit, to erf x. */
+SB_INLINE sb_attempt sb_erf_extend(sb_attempt result, sb_vf64 x, sb_format format)
+{
+    result = sb_overrule(result, sb_not(sb_less(sb_abs(x), sb_erf_limit(format))), sb_splat(1));
+    result.value = sb_flip_sign(result.value, sb_bits(x));
+    return result;
+}
+
 SB_INLINE sb_attempt sb_erf_fast(sb_vf64 x, sb_format format)
 {
-    sb_vf64 limit = sb_splat(format == SB_FLOAT64 ? SB_ERF_LIMIT : SB_ERF_NARROW_LIMIT);
-    sb_attempt result = sb_erf_attempt(sb_min(sb_abs(x), limit), format);
-    result = sb_overrule(result, sb_not(sb_less(sb_abs(x), limit)), sb_splat(1));
-    result.value = sb_flip_sign(result.value, sb_bits(x));
-    return sb_overrule(result, sb_nan_lanes(x), sb_splat(SB_NAN));
+    sb_attempt result = sb_erf_attempt(sb_min(sb_abs(x), sb_erf_limit(format)), format);
+    return sb_overrule(sb_erf_extend(result, x, format), sb_nan_lanes(x), sb_splat(SB_NAN));
+}
+
+SB_INLINE sb_attempt sb_erf_usual(sb_vf64 x, sb_format format)
+{
+    /* The error function of a normal number is normal. */
+    double tiny = format == SB_FLOAT64 ? SB_ERF_TINY : sb_power_of_two(sb_min_exponent(format));
+    sb_vf64 size = sb_min(sb_abs(x), sb_erf_limit(format));
+    sb_attempt result = format == SB_FLOAT64
+                            ? sb_erf_double(size)
+                            : sb_test_narrow(sb_erf_single(size), SB_ERF_NARROW_MARGIN, format);
+    return sb_only_in(sb_less(sb_splat(tiny), sb_abs(x)), sb_erf_extend(result, x, format));
 }
 
 /* The top bits of 1 + x·scale, rounded: cells widen in proportion to x, as e^(x²)·erfc x comes

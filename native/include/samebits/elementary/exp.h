@@ -92,6 +92,12 @@ typedef struct {
     sb_mask extreme; /* the result may not be a normal number */
 } sb_exp_argument;
 
+/* From this size on, the narrower formats give zero or infinity. */
+SB_INLINE double sb_exp_narrow_limit(sb_exp_argument x)
+{
+    return sb_lane(x.binade * sb_splat(SB_EXP_NARROW_BINADES), 0);
+}
+
 /* log_b(2) lies between `below` and `above`. */
 SB_INLINE sb_exp_argument sb_exp_classify(sb_vf64 x, double below, double above, sb_format format)
 {
@@ -100,7 +106,7 @@ SB_INLINE sb_exp_argument sb_exp_classify(sb_vf64 x, double below, double above,
     if (format == SB_FLOAT64)
         argument.tame = x + SB_EXP_NUDGE;
     else if (SB_RARELY(sb_any(argument.extreme)))
-        argument.tame = sb_clamp(x, sb_lane(argument.binade * sb_splat(SB_EXP_NARROW_BINADES), 0));
+        argument.tame = sb_clamp(x, sb_exp_narrow_limit(argument));
     return argument;
 }
 
@@ -141,6 +147,21 @@ SB_INLINE sb_attempt sb_exp_fast(sb_vf64 x, sb_format format)
     if (format == SB_FLOAT64)
         return sb_exp_test_pair(a, sb_exp_pair(a.tame), sb_splat(SB_EXP_ERROR));
     return sb_exp_test_single(a, sb_exp_single(a.tame), SB_EXP_NARROW_MARGIN, format);
+}
+
+SB_INLINE sb_attempt sb_exp_usual(sb_vf64 x, sb_format format)
+{
+    sb_exp_argument a = sb_exp_classify(x, SB_EXP_BELOW_LN2, SB_EXP_ABOVE_LN2, format);
+    if (format == SB_FLOAT64)
+        return sb_only_in(sb_not(a.extreme),
+                          sb_test_scaled(sb_exp_pair(a.tame), sb_splat(SB_EXP_ERROR)));
+
+    /* Masks of −∞ are common, and here a clamp is all that they need. */
+    double limit = sb_exp_narrow_limit(a);
+    sb_mask saturated = sb_less(sb_splat(limit), sb_abs(x));
+    sb_vf64 y = sb_exp_single(sb_clamp(x, limit));
+    return sb_only_in(sb_or(sb_not(a.extreme), saturated),
+                      sb_test_narrow(y, SB_EXP_NARROW_MARGIN, format));
 }
 
 /* eʳ − 1 for |r| ≤ 0.36, to a relative error below 2^-251. */

@@ -78,9 +78,9 @@ SB_INLINE sb_attempt sb_expm1_float64(sb_vf64 x)
 
 /* The argument of a function that is made from eˣ − 1. */
 typedef struct {
-    sb_vf64 tame;  /* the one to compute with: clamped, and zero in the lanes that are `known` */
-    sb_mask known; /* NaN, or in float64 so tiny that its powers may be subnormal */
-    bool unusual;  /* in some lane */
+    sb_vf64 tame;    /* the one to compute with: clamped, and zero in the lanes that are `known` */
+    sb_mask known;   /* NaN, or in float64 so tiny that its powers may be subnormal */
+    sb_mask unusual; /* known, or perhaps clamped */
 } sb_expm1_argument;
 
 /* −lowest ≤ highest. The narrower formats saturate by SB_EXP_NARROW_LIMIT at the latest. */
@@ -97,9 +97,8 @@ SB_INLINE sb_expm1_argument sb_expm1_classify(sb_vf64 x, double tiny, double low
     sb_mask large = sb_not(sb_less(size, -bottom));
     sb_mask known = format == SB_FLOAT64 ? sb_not(sb_less(sb_splat(tiny), size)) : sb_nan_lanes(x);
 
-    sb_expm1_argument argument = {x, known,
-                                  sb_any(format == SB_FLOAT64 ? sb_or(large, known) : large)};
-    if (SB_RARELY(argument.unusual))
+    sb_expm1_argument argument = {x, known, format == SB_FLOAT64 ? sb_or(large, known) : large};
+    if (SB_RARELY(sb_any(argument.unusual)))
         argument.tame = sb_select(known, sb_splat(0), sb_min(sb_max(x, bottom), top));
     return argument;
 }
@@ -107,17 +106,31 @@ SB_INLINE sb_expm1_argument sb_expm1_classify(sb_vf64 x, double tiny, double low
 /* Gives `value` to the lanes that are known. It is NaN where the argument was. */
 SB_INLINE sb_attempt sb_expm1_settle(sb_attempt attempt, sb_expm1_argument x, sb_vf64 value)
 {
-    return SB_RARELY(x.unusual) ? sb_overrule(attempt, x.known, sb_canonical(value)) : attempt;
+    if (SB_RARELY(sb_any(x.unusual)))
+        return sb_overrule(attempt, x.known, sb_canonical(value));
+    return attempt;
+}
+
+/* For a tame x. */
+SB_INLINE sb_attempt sb_expm1_attempt(sb_vf64 x, sb_format format)
+{
+    if (format == SB_FLOAT64)
+        return sb_expm1_float64(x);
+    return sb_test_narrow(sb_expm1_single(x), SB_EXPM1_NARROW_MARGIN, format);
 }
 
 SB_INLINE sb_attempt sb_expm1_fast(sb_vf64 x, sb_format format)
 {
     sb_expm1_argument a =
         sb_expm1_classify(x, SB_EXPM1_TINY, SB_EXPM1_LOWEST, SB_EXPM1_HIGHEST, format);
-    sb_attempt attempt = format == SB_FLOAT64 ? sb_expm1_float64(a.tame)
-                                              : sb_test_narrow(sb_expm1_single(a.tame),
-                                                               SB_EXPM1_NARROW_MARGIN, format);
-    return sb_expm1_settle(attempt, a, x);
+    return sb_expm1_settle(sb_expm1_attempt(a.tame, format), a, x);
+}
+
+SB_INLINE sb_attempt sb_expm1_usual(sb_vf64 x, sb_format format)
+{
+    sb_expm1_argument a =
+        sb_expm1_classify(x, SB_EXPM1_TINY, SB_EXPM1_LOWEST, SB_EXPM1_HIGHEST, format);
+    return sb_only_in(sb_not(a.unusual), sb_expm1_attempt(x, format));
 }
 
 /* The relative error is below 2^-242. */

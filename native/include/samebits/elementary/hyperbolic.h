@@ -105,13 +105,24 @@ SB_INLINE sb_vf64 sb_tanh_single(sb_vf64 x)
     return m / (m + 2.0);
 }
 
+/* For a tame x. */
+SB_INLINE sb_attempt sb_tanh_attempt(sb_vf64 x, sb_format format)
+{
+    if (format == SB_FLOAT64)
+        return sb_tanh_float64(x);
+    return sb_test_narrow(sb_tanh_single(x), SB_TANH_NARROW_MARGIN, format);
+}
+
 SB_INLINE sb_attempt sb_tanh_fast(sb_vf64 x, sb_format format)
 {
     sb_expm1_argument a = sb_hyperbolic_classify(x, SB_TANH_LIMIT, format);
-    sb_attempt attempt = format == SB_FLOAT64 ? sb_tanh_float64(a.tame)
-                                              : sb_test_narrow(sb_tanh_single(a.tame),
-                                                               SB_TANH_NARROW_MARGIN, format);
-    return sb_expm1_settle(attempt, a, x);
+    return sb_expm1_settle(sb_tanh_attempt(a.tame, format), a, x);
+}
+
+SB_INLINE sb_attempt sb_tanh_usual(sb_vf64 x, sb_format format)
+{
+    sb_expm1_argument a = sb_hyperbolic_classify(x, SB_TANH_LIMIT, format);
+    return sb_only_in(sb_not(a.unusual), sb_tanh_attempt(x, format));
 }
 
 /* The relative error is below 2^-240. */

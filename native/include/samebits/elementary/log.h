@@ -36,6 +36,12 @@ SB_INLINE sb_log_argument sb_log_split_any(sb_vf64 x)
     return argument;
 }
 
+/* The same for a value of the format. As a double, a narrower subnormal is normal. */
+SB_INLINE sb_log_argument sb_log_split_value(sb_vf64 x, sb_format format)
+{
+    return format == SB_FLOAT64 ? sb_log_split_any(x) : sb_log_split(x);
+}
+
 /* log x = base + log(1 + r + t), where m·c = 1 + r + t exactly and t is tiny. */
 typedef struct {
     sb_vf64 c, r, t;
@@ -147,8 +153,13 @@ SB_INLINE sb_attempt sb_log_overrule_special(sb_attempt result, sb_vf64 x)
 SB_INLINE sb_attempt sb_log_fast(sb_vf64 x, sb_format format)
 {
     if (SB_RARELY(sb_any(sb_not(sb_positive_normal_lanes(x)))))
-        return sb_log_overrule_special(sb_log_attempt(sb_log_split_any(x), format), x);
+        return sb_log_overrule_special(sb_log_attempt(sb_log_split_value(x, format), format), x);
     return sb_log_attempt(sb_log_split(x), format);
+}
+
+SB_INLINE sb_attempt sb_log_usual(sb_vf64 x, sb_format format)
+{
+    return sb_only_in(sb_positive_normal_lanes(x), sb_log_attempt(sb_log_split(x), format));
 }
 
 /* log(1 + u), for 1 + u between 0.7 and 1.42. The relative error is below 2^-249, and below 2^-250

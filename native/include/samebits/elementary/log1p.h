@@ -17,12 +17,29 @@ SB_INLINE sb_mask sb_log1p_tiny_lanes(sb_vf64 x, sb_format format)
     return sb_less(sb_abs(x), sb_splat(sb_power_of_two(-sb_precision(format) - 1)));
 }
 
-/* 1 + x is exact, unless x is tiny, or so large that 1 hardly counts. */
+/* The arguments that sb_log1p_attempt takes. */
+SB_INLINE sb_mask sb_log1p_usual_lanes(sb_vf64 x, sb_format format)
+{
+    if (format != SB_FLOAT64)
+        return sb_and(sb_positive_normal_lanes(x + 1.0), sb_not(sb_log1p_tiny_lanes(x, format)));
+    sb_mask in_range = sb_and(sb_less(sb_splat(-1), x), sb_less(x, sb_splat(SB_LOG1P_HUGE)));
+    return sb_and(in_range, sb_not(sb_less(sb_abs(x), sb_splat(SB_LOG1P_SMALL))));
+}
+
+SB_INLINE sb_attempt sb_log1p_attempt(sb_vf64 x, sb_format format)
+{
+    /* For a narrow x, 1 + x is exact, unless x is tiny, or so large that 1 hardly counts. */
+    if (format != SB_FLOAT64)
+        return sb_test_narrow(sb_log_single(sb_log_split(x + 1.0)), SB_LOG1P_NARROW_MARGIN, format);
+    sb_pair y = sb_log_of_pair(sb_fast_two_sum(sb_splat(1), x));
+    return sb_test_pair(y, y.hi * SB_LOG1P_ERROR);
+}
+
+/* Any x of a narrower format. */
 SB_INLINE sb_attempt sb_log1p_narrow(sb_vf64 x, sb_format format)
 {
     sb_vf64 sum = x + 1.0;
-    sb_vf64 y = sb_log_single(sb_log_split(sum));
-    sb_attempt result = sb_test_narrow(y, SB_LOG1P_NARROW_MARGIN, format);
+    sb_attempt result = sb_log1p_attempt(x, format);
     result = sb_overrule(result, sb_log1p_tiny_lanes(x, format), x);
     if (SB_RARELY(sb_any(sb_not(sb_positive_normal_lanes(sum)))))
         return sb_log_overrule_special(result, sum);
@@ -62,13 +79,14 @@ SB_INLINE sb_attempt sb_log1p_fast(sb_vf64 x, sb_format format)
 {
     if (format != SB_FLOAT64)
         return sb_log1p_narrow(x, format);
-
-    sb_mask in_range = sb_and(sb_less(sb_splat(-1), x), sb_less(x, sb_splat(SB_LOG1P_HUGE)));
-    sb_mask small = sb_less(sb_abs(x), sb_splat(SB_LOG1P_SMALL));
-    if (SB_RARELY(sb_any(sb_or(sb_not(in_range), small))))
+    if (SB_RARELY(sb_any(sb_not(sb_log1p_usual_lanes(x, format)))))
         return sb_log1p_extreme(x);
-    sb_pair y = sb_log_of_pair(sb_fast_two_sum(sb_splat(1), x));
-    return sb_test_pair(y, y.hi * SB_LOG1P_ERROR);
+    return sb_log1p_attempt(x, format);
+}
+
+SB_INLINE sb_attempt sb_log1p_usual(sb_vf64 x, sb_format format)
+{
+    return sb_only_in(sb_log1p_usual_lanes(x, format), sb_log1p_attempt(x, format));
 }
 
 /* The relative error is below 2^-248. */

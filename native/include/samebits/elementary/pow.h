@@ -42,11 +42,16 @@ SB_INLINE sb_pair sb_pow_exponent(sb_pair log_x, sb_vf64 y)
     return sb_make_pair(hi, sb_fma(y, log_x.lo, sb_fma(y, log_x.hi, -hi)));
 }
 
+SB_INLINE sb_pair sb_pow_log(sb_log_argument x, sb_format format)
+{
+    return format == SB_FLOAT64 ? sb_pow_log_pair(sb_log_reduction_of(x))
+                                : sb_make_pair(sb_pow_log_single(x), sb_splat(0));
+}
+
 /* For a positive, finite x, and any y. */
 SB_INLINE sb_attempt sb_pow_attempt(sb_log_argument x, sb_vf64 y, sb_format format)
 {
-    sb_pair log_x = format == SB_FLOAT64 ? sb_pow_log_pair(sb_log_reduction_of(x))
-                                         : sb_make_pair(sb_pow_log_single(x), sb_splat(0));
+    sb_pair log_x = sb_pow_log(x, format);
     if (format == SB_FLOAT64)
         y = y + SB_EXP_NUDGE;
     sb_exp_argument z = sb_exp_classify(y * log_x.hi, SB_EXP_BELOW_LN2, SB_EXP_ABOVE_LN2, format);
@@ -119,7 +124,6 @@ SB_INLINE sb_attempt sb_pow_any_base(sb_vf64 x, sb_vf64 y, sb_format format)
 {
     sb_vf64 zero = sb_splat(0);
     sb_vf64 size = sb_abs(x);
-    sb_log_argument split = format == SB_FLOAT64 ? sb_log_split_any(size) : sb_log_split(size);
 
     /* A negative base needs a whole y. Lanes that are not regular take y as zero, which is cheap.
      */
@@ -128,8 +132,12 @@ SB_INLINE sb_attempt sb_pow_any_base(sb_vf64 x, sb_vf64 y, sb_format format)
     sb_vf64 signed_size = sb_select(parity.whole, size, x);
     sb_mask regular = sb_and(finite, sb_less(zero, signed_size));
 
-    sb_attempt result = sb_pow_attempt(split, sb_select(regular, y, zero), format);
-    result = sb_pow_settle_ties(result, size, y, format);
+    sb_attempt result = {zero, regular, {zero, zero}, zero};
+    if (sb_any(regular)) {
+        sb_log_argument split = sb_log_split_value(size, format);
+        result = sb_pow_attempt(split, sb_select(regular, y, zero), format);
+        result = sb_pow_settle_ties(result, size, y, format);
+    }
     sb_vu64 sign = sb_bits(sb_select(parity.odd, x, zero));
     result.value = sb_flip_sign(result.value, sign);
     if (!sb_any(sb_not(regular)))
@@ -148,6 +156,20 @@ SB_INLINE sb_attempt sb_pow_fast(sb_vf64 x, sb_vf64 y, sb_format format)
     if (SB_RARELY(sb_any(sb_not(sb_positive_normal_lanes(x)))))
         return sb_pow_any_base(x, y, format);
     return sb_pow_settle_ties(sb_pow_attempt(sb_log_split(x), y, format), x, y, format);
+}
+
+SB_INLINE sb_attempt sb_pow_usual(sb_vf64 x, sb_vf64 y, sb_format format)
+{
+    sb_pair log_x = sb_pow_log(sb_log_split(x), format);
+    if (format == SB_FLOAT64)
+        y = y + SB_EXP_NUDGE;
+    sb_exp_argument z = sb_exp_classify(y * log_x.hi, SB_EXP_BELOW_LN2, SB_EXP_ABOVE_LN2, format);
+
+    sb_attempt result =
+        format == SB_FLOAT64
+            ? sb_test_scaled(sb_exp_of_pair(sb_pow_exponent(log_x, y)), sb_splat(SB_POW_ERROR))
+            : sb_test_narrow(sb_exp_single(z.given), SB_POW_NARROW_MARGIN, format);
+    return sb_only_in(sb_and(sb_positive_normal_lanes(x), sb_not(z.extreme)), result);
 }
 
 /* Replaces x by its square root, if that is exact. The significand is odd. */

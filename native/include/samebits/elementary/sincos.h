@@ -153,26 +153,47 @@ SB_INLINE sb_attempt sb_sine_attempt(sb_vf64 x, int quarter_turns, sb_angle angl
     return sb_overrule(result, tiny, quarter_turns ? sb_splat(1) : x);
 }
 
-/* sin(x + quarter_turns·π/2), for 0 or 1 quarter turns. */
-SB_INLINE sb_attempt sb_sine_fast(sb_vf64 x, int quarter_turns, sb_format format)
+/* The angle of |x|, and the drift of its reduction, in the lanes that are `within` its range. */
+typedef struct {
+    sb_angle angle;
+    sb_vf64 drift;
+    sb_mask within;
+} sb_sine_argument;
+
+SB_INLINE sb_sine_argument sb_sine_reduce(sb_vf64 x, int quarter_turns, sb_format format)
 {
     /* Up to SB_SIN_TINY, sin x rounds to x and cos x to 1. Powers of less might underflow. */
     sb_vf64 size = sb_abs(x);
     sb_vf64 reduced = format == SB_FLOAT64 ? sb_max(size, sb_splat(SB_SIN_TINY)) : size;
-    sb_angle angle = format == SB_FLOAT64 ? sb_reduce_pair(reduced, quarter_turns)
-                                          : sb_reduce_single(reduced, quarter_turns);
-    sb_vf64 drift = reduced * SB_SIN_REDUCTION_ERROR;
-    sb_mask beyond = sb_not(sb_less(size, sb_splat(SB_SIN_LIMIT)));
-    if (!SB_RARELY(sb_any(beyond)))
-        return sb_sine_attempt(x, quarter_turns, angle, drift, format);
+    sb_sine_argument a;
+    a.angle = format == SB_FLOAT64 ? sb_reduce_pair(reduced, quarter_turns)
+                                   : sb_reduce_single(reduced, quarter_turns);
+    a.drift = reduced * SB_SIN_REDUCTION_ERROR;
+    a.within = sb_less(size, sb_splat(SB_SIN_LIMIT));
+    return a;
+}
 
-    sb_mask finite = sb_less(size, sb_splat(SB_INFINITY));
+/* sin(x + quarter_turns·π/2), for 0 or 1 quarter turns. */
+SB_INLINE sb_attempt sb_sine_fast(sb_vf64 x, int quarter_turns, sb_format format)
+{
+    sb_sine_argument a = sb_sine_reduce(x, quarter_turns, format);
+    sb_mask beyond = sb_not(a.within);
+    if (!SB_RARELY(sb_any(beyond)))
+        return sb_sine_attempt(x, quarter_turns, a.angle, a.drift, format);
+
+    sb_mask finite = sb_less(sb_abs(x), sb_splat(SB_INFINITY));
     sb_mask large = sb_and(beyond, finite);
     if (sb_any(large))
-        angle = sb_reduce_large(angle, x, large, quarter_turns, sb_sine_step_bits(format));
-    drift = sb_select(beyond, sb_splat(SB_SIN_LARGE_ERROR), drift);
-    sb_attempt result = sb_sine_attempt(x, quarter_turns, angle, drift, format);
+        a.angle = sb_reduce_large(a.angle, x, large, quarter_turns, sb_sine_step_bits(format));
+    a.drift = sb_select(beyond, sb_splat(SB_SIN_LARGE_ERROR), a.drift);
+    sb_attempt result = sb_sine_attempt(x, quarter_turns, a.angle, a.drift, format);
     return sb_overrule(result, sb_not(finite), sb_splat(SB_NAN));
+}
+
+SB_INLINE sb_attempt sb_sine_usual(sb_vf64 x, int quarter_turns, sb_format format)
+{
+    sb_sine_argument a = sb_sine_reduce(x, quarter_turns, format);
+    return sb_only_in(a.within, sb_sine_attempt(x, quarter_turns, a.angle, a.drift, format));
 }
 
 /* For |r| ≤ π/2. It adds a relative error below 2^-250. */
@@ -197,6 +218,14 @@ SB_OUTLINE sb_wide sb_sine_accurate(double x, int quarter_turns)
 
 SB_INLINE sb_attempt sb_sin_fast(sb_vf64 x, sb_format format) { return sb_sine_fast(x, 0, format); }
 SB_INLINE sb_attempt sb_cos_fast(sb_vf64 x, sb_format format) { return sb_sine_fast(x, 1, format); }
+SB_INLINE sb_attempt sb_sin_usual(sb_vf64 x, sb_format format)
+{
+    return sb_sine_usual(x, 0, format);
+}
+SB_INLINE sb_attempt sb_cos_usual(sb_vf64 x, sb_format format)
+{
+    return sb_sine_usual(x, 1, format);
+}
 SB_INLINE sb_wide sb_sin_accurate(double x) { return sb_sine_accurate(x, 0); }
 SB_INLINE sb_wide sb_cos_accurate(double x) { return sb_sine_accurate(x, 1); }
 

@@ -75,22 +75,36 @@ SB_INLINE sb_attempt sb_tan_attempt(sb_vf64 x, sb_angle angle, sb_vf64 drift, sb
     return sb_overrule(result, sb_less(sb_abs(x), sb_splat(SB_SIN_TINY)), x);
 }
 
-SB_INLINE sb_attempt sb_tan_fast(sb_vf64 x, sb_format format)
+SB_INLINE sb_sine_argument sb_tan_reduce(sb_vf64 x, sb_format format)
 {
     /* Up to SB_SIN_TINY, tan x rounds to x. Powers of less might underflow. */
     sb_vf64 size = sb_abs(x);
     sb_vf64 reduced = sb_max(size, sb_splat(SB_SIN_TINY));
-    sb_angle angle = format == SB_FLOAT64 ? sb_reduce_pair(reduced, 0) : sb_tan_reduce_single(size);
-    sb_vf64 drift = reduced * SB_TAN_REDUCTION_ERROR;
-    sb_mask beyond = sb_not(sb_less(size, sb_splat(SB_SIN_LIMIT)));
-    if (!SB_RARELY(sb_any(beyond)))
-        return sb_tan_attempt(x, angle, drift, format);
+    sb_sine_argument a;
+    a.angle = format == SB_FLOAT64 ? sb_reduce_pair(reduced, 0) : sb_tan_reduce_single(size);
+    a.drift = reduced * SB_TAN_REDUCTION_ERROR;
+    a.within = sb_less(size, sb_splat(SB_SIN_LIMIT));
+    return a;
+}
 
-    sb_mask large = sb_and(beyond, sb_less(size, sb_splat(SB_INFINITY)));
+SB_INLINE sb_attempt sb_tan_fast(sb_vf64 x, sb_format format)
+{
+    sb_sine_argument a = sb_tan_reduce(x, format);
+    sb_mask beyond = sb_not(a.within);
+    if (!SB_RARELY(sb_any(beyond)))
+        return sb_tan_attempt(x, a.angle, a.drift, format);
+
+    sb_mask large = sb_and(beyond, sb_less(sb_abs(x), sb_splat(SB_INFINITY)));
     if (sb_any(large))
-        angle = sb_reduce_large(angle, x, large, 0, SB_TAN_STEP_BITS);
-    drift = sb_select(beyond, sb_splat(SB_TAN_LARGE_ERROR), drift);
-    return sb_nan_unless_finite(sb_tan_attempt(x, angle, drift, format), x);
+        a.angle = sb_reduce_large(a.angle, x, large, 0, SB_TAN_STEP_BITS);
+    a.drift = sb_select(beyond, sb_splat(SB_TAN_LARGE_ERROR), a.drift);
+    return sb_nan_unless_finite(sb_tan_attempt(x, a.angle, a.drift, format), x);
+}
+
+SB_INLINE sb_attempt sb_tan_usual(sb_vf64 x, sb_format format)
+{
+    sb_sine_argument a = sb_tan_reduce(x, format);
+    return sb_only_in(a.within, sb_tan_attempt(x, a.angle, a.drift, format));
 }
 
 SB_INLINE sb_attempt sb_tanpi_fast(sb_vf64 x, sb_format format)

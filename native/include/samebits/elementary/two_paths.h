@@ -4,7 +4,11 @@
    sb_wide sb_NAME_accurate(double x, …)                     takes any that the first left undecided
 
    SB_DEFINE_LANES(NAME, arity) makes sb_NAME_lanes(x, …, format), whose result sb_store rounds to
-   the right answer. */
+   the right answer.
+
+   The commonest functions also have an sb_NAME_usual, for float64 and float32. It is sb_NAME_fast
+   without its branches: what they would settle, it leaves undecided. So a loop can interleave the
+   steps of several vectors. */
 #ifndef SAMEBITS_ELEMENTARY_TWO_PATHS_H
 #define SAMEBITS_ELEMENTARY_TWO_PATHS_H
 
