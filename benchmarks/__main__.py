@@ -26,6 +26,7 @@ TABLES = {
     "targets": targets.rows,
     "libraries": targets.comparison_rows,
     "functions": functions.ordinary_rows,
+    "layouts": functions.layout_rows,
     "special": functions.special_rows,
     "scalar": scalar.rows,
     "reductions": reductions.rows,

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ import samebits as sb
 from conformance import samples
 from conformance.catalogue import CATALOGUE, Evidence, arity
 from conformance.elementwise_vectors import hardest_arguments
-from conformance.formats import FLOAT32, FLOAT64, Format, Values
+from conformance.formats import FLOAT16, FLOAT32, FLOAT64, Format, Values
 
 from . import rivals
 from .rivals import with_out
@@ -20,6 +20,7 @@ from .timing import best_of_each, best_seconds
 
 LENGTH = 16_384
 HARD_LENGTH = 2048
+ROW_LENGTH = 128
 WIDE = (FLOAT64, FLOAT32)
 HARD_CASES = Path(__file__).resolve().parents[2] / "shared" / "hard-cases"
 RIVALS = {
@@ -52,6 +53,31 @@ def ordinary_rows() -> Iterator[list[str]]:
             row.append(f"{ours / LENGTH * 1e9:.2f}")
             row += [f"{ours / seconds[other]:.2f}" if other in seconds else "" for other in RIVALS]
         yield row
+
+
+def _layout_ratios(format: Format) -> dict[str, float]:
+    x, y = (format.array(argument).copy() for argument in _ordinary("pow", format))
+    out, spaced, rows = np.empty_like(x), np.repeat(x, 2)[::2], x.reshape(-1, ROW_LENGTH)
+    calls: dict[str, Callable[[Any], object]] = {
+        "log": lambda library: library.log(x, out=out),
+        "log of every second element": lambda library: library.log(spaced, out=out),
+        "pow with a number as the exponent": lambda library: library.power(x, 1.3, out=out),
+        "pow with a broadcast row": lambda library: library.power(rows, y[:ROW_LENGTH]),
+        "multiply by a number": lambda library: library.multiply(x, 1.3, out=out),
+    }
+    ratios = {}
+    for label, call in calls.items():
+        ours, theirs = best_seconds([functools.partial(call, library) for library in (sb, np)])
+        ratios[label] = ours / theirs
+    return ratios
+
+
+def layout_rows() -> Iterator[list[str]]:
+    formats = (*WIDE, FLOAT16)
+    yield ["time over NumPy's", *(format.name for format in formats)]
+    columns = [_layout_ratios(format) for format in formats]
+    for label in columns[0]:
+        yield [label, *(f"{column[label]:.2f}" for column in columns)]
 
 
 def _slowest_special(name: str, format: Format) -> str:

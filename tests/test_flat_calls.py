@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from conformance.formats import FLOAT16, FLOAT32, FLOAT64
-from conformance.oracle import functions
+from conformance.oracle.reductions import exact_sum
 from samebits import _cpu
 from samebits._functions import FUNCTIONS
 from support import assert_bits, run_python
@@ -56,9 +56,9 @@ def test_a_number_is_rounded_once_and_broadcast(format, count, isa):
     above_a_tie = 1 + 2.0**-format.precision + 2.0**-52
     zeros = np.full(count, -0.0, format.dtype)
     for number in above_a_tie, 0, -0.0, 3, 2**24 + 1, -(2**53), 1e300, 5e-324, 1e-40, 1e-7:
-        expected = functions.rounded("add", format, np.array([float(number)]), np.array([-0.0]))
+        expected = [exact_sum([float(number)], format)] * count
         for inputs in (zeros, number), (number, zeros):
-            assert_bits(_cpu.map_flat(ADD, inputs, None), expected.repeat(count), format)
+            assert_bits(_cpu.map_flat(ADD, inputs, None), expected, format)
 
 
 @pytest.mark.parametrize("number", [2**53 + 1, -(2**53) - 1, 10**30, np.float64(1), True, 1j])
