@@ -107,10 +107,13 @@ static void write_narrow_quotients(sb_row *row, sb_workspace *space, sb_piece pi
 {
     const sb_softmax_plan *plan = row->job->plan;
     sb_softmax_row shared = {row->largest, row->softmax.normaliser, row->softmax.doubt};
-    const double *terms = fits_workspace(plan) ? space->terms.values : NULL;
+    sb_logits x = sb_read_logits(row->job, space, piece);
+    double *terms = space->terms.values;
+    if (!fits_workspace(plan))
+        row->job->softmax->repeat_rough_terms(terms, x, piece.padded, row->largest);
     void *out = open_out(plan, space, piece);
-    if (row->job->softmax->narrow_quotients(out, sb_read_logits(row->job, space, piece), terms,
-                                            piece.padded, &shared, (sb_format)plan->out.kind)) {
+    if (row->job->softmax->narrow_quotients(out, x, terms, piece.padded, &shared,
+                                            (sb_format)plan->out.kind)) {
         close_out(plan, space, piece, out);
         return;
     }

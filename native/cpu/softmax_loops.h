@@ -25,6 +25,7 @@ typedef struct {
     sb_row_sum (*logsumexp_terms)(sb_logits x, int count, double m);
     sb_row_sum (*softmax_terms)(double *terms, sb_logits x, int count, double m);
     double (*rough_terms)(double *terms, sb_logits x, int count, double m);
+    void (*repeat_rough_terms)(double *terms, sb_logits x, int count, double m);
     void (*divide)(void *out, const double *terms, int count, double s, sb_format format);
     bool (*narrow_quotients)(void *out, sb_logits x, const double *terms, int count,
                              const sb_softmax_row *row, sb_format format);

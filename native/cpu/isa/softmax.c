@@ -117,6 +117,11 @@ static double rough_terms(double *terms, sb_logits x, int count, double m)
     return sb_rough_terms(terms, x, count, sb_splat(m));
 }
 
+static void repeat_rough_terms(double *terms, sb_logits x, int count, double m)
+{
+    sb_repeat_rough_terms(terms, x, count, sb_splat(m));
+}
+
 SB_INLINE void divide_as(sb_format format, void *out, const double *terms, int count, double s)
 {
     for (int i = 0; i < count; i += SB_LANES)
@@ -184,6 +189,7 @@ const sb_softmax_loops SB_FOR_THIS_ISA(sb_softmax_loops) = {
     .logsumexp_terms = logsumexp_terms,
     .softmax_terms = softmax_terms,
     .rough_terms = rough_terms,
+    .repeat_rough_terms = repeat_rough_terms,
     .divide = divide,
     .narrow_quotients = narrow_quotients,
     .log_softmax = log_softmax,

@@ -29,6 +29,14 @@ SB_INLINE double sb_rough_terms(double *terms, sb_logits x, int count, sb_vf64 m
     return sb_lane_sum((sum.hi - 1.0) + sum.lo);
 }
 
+/* The terms again, in a loop of its own: one that also divided would be too long for the CPU to
+   overlap its rounds. */
+SB_INLINE void sb_repeat_rough_terms(double *terms, sb_logits x, int count, sb_vf64 m)
+{
+    for (int i = 0; i < count; i += SB_LANES)
+        sb_store(terms, i, sb_rough_term(sb_load_logits(x, i), m), SB_FLOAT64);
+}
+
 /* Bounds the relative error of dividing t by the rough sum of a row, in place of s. */
 SB_INLINE double sb_rough_sum_doubt(sb_i64 length)
 {
@@ -50,15 +58,13 @@ SB_OUTLINE sb_vf64 sb_closer_quotient(sb_vf64 x, const sb_softmax_row *row, sb_f
 }
 
 /* Writes t/s in `format`, or returns false if the doubt is too large. `terms` holds the rough
-   terms, or is null. */
+   terms. */
 SB_INLINE bool sb_narrow_quotients(void *out, sb_logits x, const double *terms, int count,
                                    const sb_softmax_row *row, sb_format format)
 {
-    sb_vf64 m = sb_splat(row->m);
     double inverse = 1 / row->sum;
     for (int i = 0; i < count; i += SB_LANES) {
-        sb_vf64 term =
-            terms ? sb_load(terms, i, SB_FLOAT64) : sb_rough_term(sb_load_logits(x, i), m);
+        sb_vf64 term = sb_load(terms, i, SB_FLOAT64);
         sb_attempt y = sb_test_narrow_or_subnormal(term * inverse, SB_SOFTMAX_MARGIN, format);
         if (SB_RARELY(sb_any(y.undecided))) {
             y.value = sb_closer_quotient(sb_load_logits(x, i), row, format);
