@@ -225,7 +225,7 @@ def hard_lines(length, format):
 
 
 @pytest.mark.parametrize("wide", [FLOAT64, FLOAT32], ids=str)
-@pytest.mark.parametrize("length", [31, 32, 33, 39, 40, 41, 47, 129, 2048, 2049, 4101])
+@pytest.mark.parametrize("length", [19, 20, 24, 25, 31, 32, 33, 129, 2048, 2049, 4101])
 def test_contiguous_lines(length, wide):
     x = hard_lines(length, wide)
     y = wide.near(np.random.default_rng(0).normal(size=x.shape))

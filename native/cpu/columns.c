@@ -12,7 +12,7 @@ enum {
     SHORT_TERMS = 128, /* copying this many to columns costs about as much as a lone output does */
     SHORT_DIVIDED_TERMS = 512,         /* the same where that output takes a long division */
     COLUMN_COST = 16,                  /* in terms */
-    SHORTEST_LINE = 32,                /* fewer terms are faster copied to columns */
+    SHORTEST_LINE = 20,                /* fewer terms are faster copied to columns */
     LONGEST_LINE = 8 * SB_BLOCK_TERMS, /* beside more, the cost of a lone output is slight */
     STRIP_COLUMNS = 512,
     COPIED_COLUMNS = SB_BLOCK_TERMS / SB_TILE_ROWS, /* a tile of them fills an sb_buffer */
