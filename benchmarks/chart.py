@@ -1,6 +1,7 @@
 """Draws the README's chart."""
 
 from pathlib import Path
+from typing import Any
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
@@ -13,7 +14,7 @@ _OURS, _OURS_FIXED, _THEIRS = "#1f6fb4", "#86b7e0", "#b4b4b4"
 _LONGEST_BAR = 6  # a longer one is cut off, and keeps its figure
 _GROUP_GAP = 1.4  # in bars, which leaves room for a heading
 _INCHES = 8.6, 5.2
-_STYLE = {"font.size": 9, "svg.fonttype": "none", "svg.hashsalt": "samebits"}
+_STYLE: Any = {"font.size": 9, "svg.fonttype": "none", "svg.hashsalt": "samebits"}
 
 
 def _draw(axes: Axes, groups: dict[str, dict[str, float]], rows: dict[str, list[str]]) -> None:

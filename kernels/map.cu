@@ -1,7 +1,8 @@
-/* One elementwise function in the format SB_KERNEL_FORMAT. It is the fast path SB_STATIC_FAST, or a
-   function with no other path, SB_STATIC_LANES, or else a conversion. SB_STATIC_FIRST picks its
-   arguments. The accurate path has a kernel of its own, and so costs this one no registers. */
-#include <samebits/elementary/elementary.h>
+/* One elementwise function from the header SB_STATIC_FUNCTIONS, in the format SB_KERNEL_FORMAT. It
+   is the fast path SB_STATIC_FAST, or a function with no other path, SB_STATIC_LANES, or else a
+   conversion. SB_STATIC_FIRST picks its arguments. The accurate path has a kernel of its own, and
+   so costs this one no registers. */
+#include SB_STATIC_FUNCTIONS
 
 #include "doubts.cuh"
 
@@ -12,9 +13,13 @@
     sb_decision { SB_STATIC_LANES(__VA_ARGS__, SB_KERNEL_FORMAT), false }
 #else
 #define ATTEMPT(x) sb_decided(x)
+#define INTEGER_FORMAT SB_KERNEL_FORMAT
+#endif
+#ifndef INTEGER_FORMAT
+#define INTEGER_FORMAT SB_FLOAT64
 #endif
 #define FETCH(n) sb_fetch<SB_MAP_RUN>(plan.inputs[n], first, count)
-#define NEXT(n) sb_decode(inputs[n].rotate(), plan.inputs[n], plan.inputs[n].kind, SB_KERNEL_FORMAT)
+#define NEXT(n) sb_decode(inputs[n].rotate(), plan.inputs[n], plan.inputs[n].kind, INTEGER_FORMAT)
 
 /* Returns a bit for each item that is undecided. */
 SB_INLINE unsigned sb_map_run(const sb_map_plan &plan, sb_i64 first)

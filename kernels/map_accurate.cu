@@ -1,14 +1,14 @@
 /* The accurate path SB_STATIC_ACCURATE, for the items that map.cu left undecided. */
-#include <samebits/elementary/elementary.h>
+#include SB_STATIC_FUNCTIONS
 
 #include "doubts.cuh"
 
-SB_INLINE double sb_argument(const sb_view &view, sb_i64 item, sb_format format)
+SB_INLINE double sb_argument(const sb_view &view, sb_i64 item)
 {
-    return (double)sb_decode(sb_fetch_item(view, item), view, view.kind, format);
+    return (double)sb_decode(sb_fetch_item(view, item), view, view.kind);
 }
 
-#define ARGUMENT(n) sb_argument(plan.inputs[n], item, format)
+#define ARGUMENT(n) sb_argument(plan.inputs[n], item)
 
 /* Most of the work is the search, which wants many threads more than the path wants registers. */
 extern "C" __global__ void __launch_bounds__(SB_BLOCK_THREADS, 3)

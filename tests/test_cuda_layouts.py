@@ -13,7 +13,10 @@ from hypothesis.extra import numpy as shapes
 
 import samebits as sb
 from on_device import LAYOUTS, assert_as_on_the_cpu, assert_same, upload
+from samebits._conformance import vectors
+from samebits._conformance.lists import bits_of
 from samebits._kernels import bins, softmax
+from samebits._resources import installed
 
 FLOATS = (np.float64, np.float32, np.float16, ml_dtypes.bfloat16)
 DTYPES = (*FLOATS, np.int8, np.uint16, np.int32, np.int64, np.uint64, np.bool_)
@@ -139,11 +142,23 @@ def test_cumsum(cupy, gpu, shape, dtype, layout, data, rng):
 
 
 @pytest.mark.parametrize("function", [sb.cumsum, sb.softmax, sb.log_softmax])
-def test_in_place(cupy, function):
+@pytest.mark.parametrize("masked", [False, True])
+def test_in_place(cupy, function, masked):
     x = np.stack([_undecidable(np.random.default_rng(seed), 900) for seed in range(3)])
-    on_device = upload(cupy, x)
-    assert function(on_device, axis=1, out=on_device) is on_device
-    assert_same(on_device, function(x, axis=1))
+    on_device, where = upload(cupy, x), np.arange(900) % 7 > 0
+    options = {"where": upload(cupy, where)} if masked else {}
+    assert function(on_device, axis=1, out=on_device, **options) is on_device
+    assert_same(on_device, function(x, axis=1, where=where if masked else True))
+
+
+@pytest.mark.parametrize("function", [sb.softmax, sb.log_softmax])
+def test_softmax_where_exp_needs_its_accurate_path(fake, function):
+    cases = vectors.load(installed("vectors")).cases
+    hard = [c for c in cases if c.place.startswith("hard/exp.") and c.target.name == "float64"]
+    x = np.concatenate([bits_of(c.arguments[0], c.source) for c in hard]).view(np.float64)
+    rows = np.stack([x[x < 0], np.zeros_like(x[x < 0])], 1)
+    assert len(rows) > 1
+    assert_as_on_the_cpu(fake, function, rows, axis=1)
 
 
 def test_scalars_and_overlap(cupy):

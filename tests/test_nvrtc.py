@@ -19,7 +19,7 @@ VERBOSE = ["--ptxas-options=-v"]
 SLOW = {
     *(fold.source for fold in sources.SECOND_FOLDS.values()),
     *(source for fold, source in sources.SCANS.items() if fold.is_large),
-    *map(sources.accurate_source, FUNCTIONS.values()),
+    *map(sources.accurate_source, (*FUNCTIONS.values(), *sources.LAST_STEPS.values())),
 }
 
 
@@ -29,7 +29,9 @@ def _nvrtc_is_there():
 
 
 def _name(source):
-    values = (value for name, value in source.macros if not name.endswith(("FIRST", "FOLDS")))
+    values = (
+        value for name, value in source.macros if not name.endswith(("FIRST", "FOLDS", "FUNCTIONS"))
+    )
     return "-".join((source.file, *values))
 
 
@@ -64,9 +66,11 @@ def test_the_audit_finds_planted_faults():
 
 
 def test_too_few_registers_show_as_spills():
-    no_bounds = "-D__launch_bounds__(...)="  # they would outrank the option
     source = next(iter(sources.TILINGS.values())).source
-    compiled = _nvrtc.compile_source(source, "sm_90", [*VERBOSE, no_bounds, "--maxrregcount=64"])
+    too_many_rows = source._replace(
+        macros=tuple((dict(source.macros) | {"SB_STATIC_ROWS": "16"}).items())
+    )
+    compiled = _nvrtc.compile_source(too_many_rows, "sm_90", VERBOSE)
     assert _kernel_spills(compiled)["sb_multiply"] > 0
 
 

@@ -1,6 +1,5 @@
 /* What a row of softmax or log_softmax shares in its last step. It is written in float64. */
-#include <samebits/reduce/expansion.h>
-#include <samebits/reduce/softmax.h>
+#include <samebits/reduce/softmax_paths.h>
 
 #include "fold.cuh"
 
@@ -16,8 +15,7 @@ struct sb_softmax_fold : sb_fold {
 
     SB_METHOD void add(const sb_reduce_plan &, sb_vf64 x, sb_vf64)
     {
-        sb_vf64 term = sb_softmax_term(sb_two_sum(x, -m));
-        sb_expansion_add(&sum, &term, 1);
+        sb_expansion_add_softmax_term(&sum, x, m);
     }
 
     SB_METHOD void merge(const sb_reduce_plan &, const sb_softmax_fold &later)
@@ -27,12 +25,7 @@ struct sb_softmax_fold : sb_fold {
 
     SB_METHOD sb_decision finish(const sb_reduce_plan &plan, const sb_teams &, sb_i64)
     {
-        bool logarithm = plan.reduction == SB_LOG_SOFTMAX;
-        sb_vf64 last_term = logarithm ? -1.0 : 0.0;
-        sb_expansion_add(&sum, &last_term, 1);
-        sb_decision total = sb_expansion_round(&sum, SB_FLOAT64);
-        total.value = sb_canonical(sb_softmax_normaliser(total.value, m, logarithm));
-        return total;
+        return sb_softmax_normaliser_fast(sum, m, plan.reduction == SB_LOG_SOFTMAX);
     }
 };
 

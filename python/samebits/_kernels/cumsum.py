@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._formats import FLOAT64, FORMATS
-from .._plan import CONVERT, CumsumPlan, MapPlan, ReducePlan, Reduction, View
+from .._formats import FLOAT64
+from .._plan import CumsumPlan, ReducePlan, Reduction
 from .grid import launch, power_of_two_from
+from .maps import copy_of
 from .reductions import new_folds
 from .sources import FIRST_FOLDS, SCANS, SECOND_FOLDS, Fold
 from .teams import WARP_LANES, Teams, for_terms, lanes_for
@@ -28,17 +29,10 @@ def _scan(gpu: "Gpu", plan: bytes, fold: Fold, teams: Teams, doubt: Any) -> None
     launch(gpu, SCANS[fold], "sb_scan_terms", teams.threads, plan, teams.pack(), folds, doubt)
 
 
-def _copy(gpu: "Gpu", x: View, size: int) -> Any:
-    format = next((format for format in FORMATS.values() if format.code == x.kind), FLOAT64)
-    copy = gpu.allocate(x.shape, format)
-    gpu.map(MapPlan(CONVERT, format, size, gpu.view(copy), None, [x]))
-    return copy
-
-
 def cumsum(gpu: "Gpu", scan: CumsumPlan) -> None:
     out, where, x = scan.along
     if scan.in_place:  # the second tier needs the terms
-        copy = _copy(gpu, x, scan.lines * scan.length)
+        copy = copy_of(gpu, x)
         x = gpu.view(copy)
     plan = ReducePlan(Reduction.SUM, FLOAT64, scan.lines, scan.length, out, where, x, None)
     packed, doubt = plan.pack(), gpu.xp.zeros(1, np.uint64)

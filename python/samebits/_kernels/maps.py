@@ -1,10 +1,11 @@
 """Elementwise functions."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._plan import MapPlan
+from .._formats import FLOAT64, FORMATS, Format
+from .._plan import CONVERT, MapPlan, View
 from .grid import divide_up, launch, resident_threads
 from .sources import accurate_source, map_source
 
@@ -24,3 +25,14 @@ def map_items(gpu: "Gpu", plan: MapPlan) -> None:
     )
     if accurate:
         launch(gpu, accurate, "sb_map_accurate", min(words, resident_threads(gpu)), packed, doubts)
+
+
+def format_in(view: View) -> Format:
+    """Integers count as float64."""
+    return next((format for format in FORMATS.values() if format.code == view.kind), FLOAT64)
+
+
+def copy_of(gpu: "Gpu", x: View) -> Any:
+    copy = gpu.allocate(x.shape, format_in(x))
+    map_items(gpu, MapPlan(CONVERT, format_in(x), copy.size, gpu.view(copy), None, [x]))
+    return copy

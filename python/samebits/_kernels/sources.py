@@ -61,7 +61,6 @@ SCANS = {
     fold: fold.source._replace(file="scan.cu")
     for fold in (FIRST_FOLDS[_R.SUM], SECOND_FOLDS[_R.SUM])
 }
-NORMALISERS = {r: Source.of("softmax.cu", {"SB_KERNEL_REDUCTION": int(r)}) for r in _SOFTMAXES}
 BINS = Source.of("bins.cu", {})
 
 TILE_SIDE = 16  # threads
@@ -91,16 +90,36 @@ CHAINS = {
 }
 
 
-# Those of elementary/basic.h, which leave nothing undecided.
-_ONE_PATH = {CONVERT.name, "add", "subtract", "multiply", "divide", "fma", "sqrt"}
+# The last step of each, as a function that only a GPU has.
+LAST_STEPS = {
+    r: Function(f"{r.name.lower()}_item", CONVERT.code, ("x", "m", "normaliser"))
+    for r in _SOFTMAXES
+}
+
+# These leave nothing undecided.
+_ONE_PATH = {
+    CONVERT.name,
+    "add",
+    "subtract",
+    "multiply",
+    "divide",
+    "fma",
+    "sqrt",
+    "log_softmax_item",
+}
+
+
+def _function_macros(function: Function) -> dict[str, object]:
+    header = "reduce/softmax_paths" if function in LAST_STEPS.values() else "elementary/elementary"
+    return {
+        "SB_STATIC_FUNCTIONS": f"<samebits/{header}.h>",
+        "SB_STATIC_FIRST": f"SB_FIRST_{len(function.arguments)}",
+    }
 
 
 @functools.cache
 def map_source(function: Function, format: Format) -> Source:
-    macros = {
-        "SB_KERNEL_FORMAT": format.code,
-        "SB_STATIC_FIRST": f"SB_FIRST_{len(function.arguments)}",
-    }
+    macros = _function_macros(function) | {"SB_KERNEL_FORMAT": format.code}
     if function.name not in _ONE_PATH:
         macros["SB_STATIC_FAST"] = f"sb_{function.name}_fast"
     elif function is not CONVERT:
@@ -110,21 +129,17 @@ def map_source(function: Function, format: Format) -> Source:
 
 @functools.cache
 def accurate_source(function: Function) -> Source | None:
-    macros = {
-        "SB_STATIC_ACCURATE": f"sb_{function.name}_accurate",
-        "SB_STATIC_FIRST": f"SB_FIRST_{len(function.arguments)}",
-    }
+    macros = _function_macros(function) | {"SB_STATIC_ACCURATE": f"sb_{function.name}_accurate"}
     return None if function.name in _ONE_PATH else Source.of("map_accurate.cu", macros)
 
 
 def all_sources() -> list[Source]:
     from .._functions import FUNCTIONS
 
-    functions = (CONVERT, *FUNCTIONS.values())
+    functions = (CONVERT, *FUNCTIONS.values(), *LAST_STEPS.values())
     found = [
         *(fold.source for fold in (*FIRST_FOLDS.values(), *SECOND_FOLDS.values())),
         *SCANS.values(),
-        *NORMALISERS.values(),
         BINS,
         *(tiling.source for tiling in TILINGS.values()),
         *CHAINS.values(),
