@@ -10,7 +10,7 @@ SOURCES := pyproject.toml CMakeLists.txt \
 C_FILES := $(shell find native kernels conformance tests benchmarks examples -type f \
 	\( -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.[ch]pp' \) -not -path '*/tables/*')
 
-.PHONY: gpu-check demo test lint benchmark exhaustive tables vectors environment
+.PHONY: aarch64 gpu-check demo test lint benchmark exhaustive tables vectors environment
 
 demo: $(VENV)/package $(VENV)/group-demo
 	$(BIN)/python examples/demo.py
@@ -29,6 +29,9 @@ exhaustive: $(VENV)/package $(VENV)/group-test
 # It uses the packages that $(PYTHON) has, since a GPU machine may have no network.
 gpu-check:
 	$(PYTHON) -m tests.gpu_check $(if $(REPORT),--report "$(REPORT)")
+
+aarch64:
+	tests/on_aarch64.sh $(TESTS)
 
 tables: $(VENV)/group-test
 	$(BIN)/python native/derive/generate.py $(NAMES)

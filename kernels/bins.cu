@@ -16,13 +16,15 @@ struct sb_slab {
     sb_i64 levels, top_place;
     sb_i64 copies; /* of the cells, so that a few bins are not all contended at once */
     sb_u128 *cells;
-    unsigned *flags; /* a byte for each slot of the slab */
+    unsigned *flags; /* a byte for each slot of the slab, in each copy */
 };
 
 SB_INLINE sb_bin_table sb_table_of(const sb_slab &slab, sb_i64 copy)
 {
-    return {slab.cells + copy * slab.levels * slab.count, (unsigned char *)slab.flags,
-            (sb_u64)slab.count, (int)slab.levels, (int)slab.top_place};
+    sb_i64 flag_words = sb_divide_up(slab.count, sizeof *slab.flags);
+    return {slab.cells + copy * slab.levels * slab.count,
+            (unsigned char *)(slab.flags + copy * flag_words), (sb_u64)slab.count, (int)slab.levels,
+            (int)slab.top_place};
 }
 
 /* Raises places[0] to the last place of the largest term, and lowers places[1] to the smallest's.
@@ -103,8 +105,8 @@ extern "C" __global__ void __launch_bounds__(SB_BLOCK_THREADS, 4)
             continue;
         sb_add_atomically(&table.cells[aligned.offset + slot], aligned.low, aligned.high);
         if (!plan.zeroed || !sb_finite_lanes(x))
-            atomicOr(&slab.flags[slot / sizeof(unsigned)], (unsigned)sb_term_flags((double)x)
-                                                               << 8 * (slot % sizeof(unsigned)));
+            atomicOr((unsigned *)table.flags + slot / sizeof(unsigned),
+                     (unsigned)sb_term_flags((double)x) << 8 * (slot % sizeof(unsigned)));
     }
 }
 
@@ -120,7 +122,9 @@ extern "C" __global__ void __launch_bounds__(SB_BLOCK_THREADS, 2)
     sb_accumulator sum = {};
     for (sb_i64 i = sb_thread_index(); i < slab.count; i += sb_thread_count()) {
         sb_i64 slot = slab.first + i;
-        bool has_terms = slab.keys ? slab.keys[slot] : plan.zeroed || sb_table_of(slab, 0).flags[i];
+        bool has_terms = slab.keys ? slab.keys[slot] : plan.zeroed;
+        for (sb_i64 copy = 0; copy < slab.copies && !has_terms; copy++)
+            has_terms = sb_table_of(slab, copy).flags[i];
         slab.sums[slot] = SB_UNDECIDED_WORD;
         if (!has_terms)
             continue;

@@ -61,7 +61,7 @@ template <int N> struct sb_feeder {
     SB_METHOD void fetch()
     {
         sb_place place = {next, stack.item_step, RUN};
-        run = sb_fetch_even<RUN>(place, sb_run_length<RUN>(left), stack.origins.item_bytes);
+        run = sb_fetch_even<RUN>(place, sb_run_length<RUN>(left), stack.origins);
     }
 
     /* Stores what was fetched, and fetches the next run. Returns whether a factor is tiny. */

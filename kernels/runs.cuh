@@ -2,7 +2,8 @@
    instruction where they lie side by side. Items are aligned, and in the device's byte order.
 
    Fetching depends only on an item's size, and decoding only on its kind. A kernel fetches all of
-   its operands before it decodes any, so that their loads are in flight together. */
+   its operands before it decodes any. If SB_KERNEL_KIND says that they are all in one format, their
+   loads are then in flight together. Otherwise it finds their kinds as it runs. */
 #ifndef SAMEBITS_KERNELS_RUNS_CUH
 #define SAMEBITS_KERNELS_RUNS_CUH
 
@@ -11,7 +12,16 @@
 
 #include "grid.cuh"
 
-enum { SB_VECTOR_BYTES = 16 };
+enum { SB_VECTOR_BYTES = 16, SB_ANY_KIND = -1 };
+
+#ifndef SB_KERNEL_KIND
+#define SB_KERNEL_KIND SB_ANY_KIND
+#endif
+
+SB_INLINE sb_i64 sb_kind_of(const sb_view &view)
+{
+    return SB_KERNEL_KIND == SB_ANY_KIND ? view.kind : SB_KERNEL_KIND;
+}
 
 /* An item that waits for a later kernel has all of its bits set. No result is such a NaN. */
 constexpr sb_u64 SB_UNDECIDED_WORD = ~0ULL;
@@ -89,8 +99,10 @@ template <typename Word, int N> SB_INLINE sb_run<N> sb_fetch_as(sb_place place, 
 }
 
 /* `count` evenly spaced items, and then zeros. */
-template <int N> SB_INLINE sb_run<N> sb_fetch_even(sb_place place, int count, sb_i64 item_bytes)
+template <int N> SB_INLINE sb_run<N> sb_fetch_even(sb_place place, int count, const sb_view &view)
 {
+    sb_i64 item_bytes =
+        SB_KERNEL_KIND == SB_ANY_KIND ? view.item_bytes : sb_format_bytes(SB_KERNEL_KIND);
     return item_bytes == 4   ? sb_fetch_as<sb_u32, N>(place, count)
            : item_bytes == 8 ? sb_fetch_as<sb_u64, N>(place, count)
            : item_bytes == 2 ? sb_fetch_as<sb_u16, N>(place, count)
@@ -107,7 +119,7 @@ template <int N> SB_INLINE sb_run<N> sb_fetch(const sb_view &view, sb_i64 first,
 {
     sb_place place = sb_locate(view, first);
     if (count <= place.even)
-        return sb_fetch_even<N>(place, count, view.item_bytes);
+        return sb_fetch_even<N>(place, count, view);
     sb_run<N> run = {};
     SB_ROLLED
     for (int i = 0; i < N; i++)
@@ -171,13 +183,14 @@ SB_INLINE void sb_decode_as(Value (&values)[N], const sb_run<N> &run, const sb_v
 template <typename Value, int N>
 SB_INLINE void sb_decode_run(Value (&values)[N], const sb_run<N> &run, const sb_view &view)
 {
-    if (view.kind == SB_FLOAT32)
+    sb_i64 kind = sb_kind_of(view);
+    if (kind == SB_FLOAT32)
         sb_decode_as(values, run, view, SB_FLOAT32);
-    else if (view.kind == SB_FLOAT16)
+    else if (kind == SB_FLOAT16)
         sb_decode_as(values, run, view, SB_FLOAT16);
-    else if (view.kind == SB_BFLOAT16 || sizeof(Value) == sizeof(float))
+    else if (kind == SB_BFLOAT16 || sizeof(Value) == sizeof(float))
         sb_decode_as(values, run, view, SB_BFLOAT16);
-    else if (view.kind == SB_FLOAT64)
+    else if (kind == SB_FLOAT64)
         sb_decode_as(values, run, view, SB_FLOAT64);
     else
         sb_decode_as(values, run, view, SB_SIGNED);

@@ -6,7 +6,6 @@ import pytest
 
 from ptx_audit import ptx_faults, spilled_bytes
 from samebits import _nvrtc
-from samebits._formats import FLOAT32
 from samebits._functions import FUNCTIONS
 from samebits._kernels import sources
 from samebits._resources import installed
@@ -60,7 +59,7 @@ def test_every_file_is_among_the_sources():
 def test_the_audit_finds_planted_faults():
     plants = ["-D__dadd_rn(a,b)=((a)+(b))", "-D__dsqrt_rn(a)=sqrtf(a)"]
     for name, plant, fault in zip(("add", "sqrt"), plants, ("add.f64", "approx"), strict=True):
-        source = sources.map_source(FUNCTIONS[name], FLOAT32)
+        source = sources.map_source(FUNCTIONS[name])
         ptx = _nvrtc.compile_source(source, "compute_90", [*HOSTILE, plant]).ptx.decode()
         assert fault in " ".join(ptx_faults(ptx))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from .._formats import FLOAT64
 from .._plan import BinsPlan
-from .grid import launch, power_of_two_from, resident_threads
+from .grid import divide_up, launch, power_of_two_from, resident_threads
 from .sources import BINS
 
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _LEVEL_BINADES = 32
 _CELL_BYTES = 16
+_WORD_FLAGS = 4
 _SLAB_CELLS = 1 << 24
 _SLOTS_PER_TERM = 2  # in a hash table
 
@@ -48,7 +49,7 @@ def add_to_bins(gpu: "Gpu", plan: BinsPlan) -> None:
 
     slab_slots = min(_SLAB_CELLS // levels, slots)
     cells = xp.empty(copies * levels * slab_slots * _CELL_BYTES, np.uint8)
-    flags = xp.empty(slab_slots // 4 + 1, np.uint32)
+    flags = xp.empty(copies * divide_up(slab_slots, _WORD_FLAGS), np.uint32)
     for first in range(0, slots, slab_slots):
         cells.fill(0)
         flags.fill(0)

@@ -7,7 +7,7 @@ import numpy as np
 from .._formats import FLOAT64, FORMATS, Format
 from .._plan import CONVERT, MapPlan, View
 from .grid import divide_up, launch, resident_threads
-from .sources import accurate_source, map_source
+from .sources import accurate_source, for_operands, map_source
 
 if TYPE_CHECKING:
     from .._cuda import Gpu
@@ -20,9 +20,8 @@ def map_items(gpu: "Gpu", plan: MapPlan) -> None:
     packed, accurate = plan.pack(), accurate_source(plan.function)
     words = divide_up(plan.size, _RUN * _WORD_RUNS)
     doubts = gpu.xp.empty(words, np.uint64) if accurate else None
-    launch(
-        gpu, map_source(plan.function, plan.format), "sb_map", words * _WORD_RUNS, packed, doubts
-    )
+    source = for_operands(map_source(plan.function), plan.out, *plan.inputs)
+    launch(gpu, source, "sb_map", words * _WORD_RUNS, packed, doubts)
     if accurate:
         launch(gpu, accurate, "sb_map_accurate", min(words, resident_threads(gpu)), packed, doubts)
 

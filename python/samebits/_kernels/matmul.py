@@ -7,7 +7,7 @@ from .._matmul_plan import MatmulPlan
 from .._plan import ReducePlan, Reduction
 from .grid import divide_up, launch, resident_threads
 from .reductions import reduce, run_fold
-from .sources import CHAINS, FIRST_FOLDS, SECOND_FOLDS, TILE_SIDE, TILINGS
+from .sources import CHAINS, FIRST_FOLDS, SECOND_FOLDS, TILE_SIDE, TILINGS, for_operands
 from .teams import for_terms
 
 if TYPE_CHECKING:
@@ -53,6 +53,7 @@ def multiply(gpu: "Gpu", product: MatmulPlan) -> None:
         (_chain if plan.reduction.is_fixed else reduce)(gpu, plan)
         return
 
-    gpu.launch(tiling.source, "sb_multiply", tiles, product.pack(), threads=TILE_SIDE**2)
+    source = for_operands(tiling.source, plan.x, plan.y)
+    gpu.launch(source, "sb_multiply", tiles, product.pack(), threads=TILE_SIDE**2)
     if not plan.reduction.is_fixed:
         _redo_undecided(gpu, plan)

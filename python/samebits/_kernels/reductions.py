@@ -8,7 +8,7 @@ import numpy as np
 from .._plan import ReducePlan, Reduction
 from . import teams as _teams
 from .grid import launch
-from .sources import FIRST_FOLDS, SECOND_FOLDS, Fold
+from .sources import FIRST_FOLDS, SECOND_FOLDS, Fold, for_operands
 from .teams import Teams
 
 if TYPE_CHECKING:
@@ -41,7 +41,8 @@ def reduce(gpu: "Gpu", plan: ReducePlan, largest: int = 0) -> None:
     for folds in (FIRST_FOLDS, SECOND_FOLDS):
         if fold := folds.get(plan.reduction):
             teams = teams_for(gpu, plan, fold)._replace(largest=largest, only=only)
-            run_fold(gpu, packed, fold, teams)
+            source = for_operands(fold.source, plan.x, plan.y)
+            run_fold(gpu, packed, fold._replace(source=source), teams)
         only = plan.out
 
 

@@ -5,10 +5,12 @@ from typing import NamedTuple
 
 from .._formats import FLOAT32, FLOAT64, FORMATS, Format
 from .._nvrtc import Source
-from .._plan import CONVERT, Function, Reduction
+from .._plan import CONVERT, Function, Reduction, View
 
 LONG_PASSES = 5  # of logsumexp's second tier
 LONG_PASS_BYTES = 48
+
+_ANY_KIND = {"SB_KERNEL_KIND": -1}
 
 
 class Fold(NamedTuple):
@@ -26,6 +28,7 @@ def _fold(header: str, name: str, size: int, reduction: Reduction | None = None)
         "SB_STATIC_FOLD": f"sb_{name}_fold",
         "SB_STATIC_FOLD_BYTES": size,
         "SB_KERNEL_REDUCTION": int(reduction or 0),
+        **_ANY_KIND,
     }
     if header == "logsumexp":
         macros |= {"SB_STATIC_PASSES": LONG_PASSES, "SB_STATIC_PASS_BYTES": LONG_PASS_BYTES}
@@ -75,7 +78,7 @@ class Tiling(NamedTuple):
 def _tiling(cell: str, rows: int, columns: int) -> Tiling:
     """A thread's rows and columns take about half of its registers."""
     macros = {"SB_STATIC_CELL": cell, "SB_STATIC_ROWS": rows, "SB_STATIC_COLUMNS": columns}
-    return Tiling(Source.of("matmul.cu", macros), rows * TILE_SIDE, columns * TILE_SIDE)
+    return Tiling(Source.of("matmul.cu", macros | _ANY_KIND), rows * TILE_SIDE, columns * TILE_SIDE)
 
 
 TILINGS = {
@@ -118,8 +121,8 @@ def _function_macros(function: Function) -> dict[str, object]:
 
 
 @functools.cache
-def map_source(function: Function, format: Format) -> Source:
-    macros = _function_macros(function) | {"SB_KERNEL_FORMAT": format.code}
+def map_source(function: Function) -> Source:
+    macros = _function_macros(function) | _ANY_KIND
     if function.name not in _ONE_PATH:
         macros["SB_STATIC_FAST"] = f"sb_{function.name}_fast"
     elif function is not CONVERT:
@@ -133,17 +136,43 @@ def accurate_source(function: Function) -> Source | None:
     return None if function.name in _ONE_PATH else Source.of("map_accurate.cu", macros)
 
 
+@functools.cache
+def _own_formats() -> dict[Source, list[Format]]:
+    """The kernels whose speed matters most, and the formats that have a build of their own."""
+    from .._functions import FUNCTIONS
+
+    return {
+        **{map_source(function): list(FORMATS.values()) for function in FUNCTIONS.values()},
+        **{fold.source: [FLOAT64, FLOAT32] for fold in _SUMS.values()},
+        **{tiling.source: [format] for (_, format), tiling in TILINGS.items()},
+    }
+
+
+@functools.cache
+def _for_kind(source: Source, kind: int) -> Source:
+    if kind not in (format.code for format in _own_formats().get(source, ())):
+        return source
+    return Source.of(source.file, dict(source.macros) | dict.fromkeys(_ANY_KIND, kind))
+
+
+def for_operands(source: Source, *views: View | None) -> Source:
+    """The build for the one format of all these views, if there is such a build."""
+    kinds = {view.kind for view in views if view}
+    return _for_kind(source, kinds.pop()) if len(kinds) == 1 else source
+
+
 def all_sources() -> list[Source]:
     from .._functions import FUNCTIONS
 
     functions = (CONVERT, *FUNCTIONS.values(), *LAST_STEPS.values())
-    found = [
+    general = [
         *(fold.source for fold in (*FIRST_FOLDS.values(), *SECOND_FOLDS.values())),
         *SCANS.values(),
         BINS,
         *(tiling.source for tiling in TILINGS.values()),
         *CHAINS.values(),
-        *(map_source(function, format) for function in functions for format in FORMATS.values()),
+        *map(map_source, functions),
         *filter(None, map(accurate_source, functions)),
     ]
-    return list(dict.fromkeys(found))
+    special = (_for_kind(s, format.code) for s in general for format in FORMATS.values())
+    return list(dict.fromkeys((*general, *special)))

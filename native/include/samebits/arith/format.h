@@ -55,7 +55,18 @@ SB_INLINE double sb_double_from_bits(sb_u64 bits)
 #define SB_NAN sb_double_from_bits(SB_NAN_BITS)
 
 /* As integers, magnitudes keep their order, and NaN is above infinity. */
-SB_INLINE sb_u64 sb_magnitude_bits(double x) { return sb_double_bits(x) & ~SB_SIGN_BIT; }
+SB_INLINE sb_u64 sb_magnitude_bits(double x)
+{
+#ifdef SB_CUDA
+    /* NVRTC may turn the mask into abs.f64, which is free to leave a NaN's sign. */
+    sb_u64 bits;
+    asm("and.b64 %0, %1, %2;" : "=l"(bits) : "l"(sb_double_bits(x)), "n"(~SB_SIGN_BIT));
+    return bits;
+#else
+    return sb_double_bits(x) & ~SB_SIGN_BIT;
+#endif
+}
+
 SB_INLINE bool sb_is_negative(double x) { return (sb_double_bits(x) & SB_SIGN_BIT) != 0; }
 SB_INLINE bool sb_is_finite(double x) { return sb_magnitude_bits(x) < SB_INFINITY_BITS; }
 SB_INLINE bool sb_is_nan(double x) { return sb_magnitude_bits(x) > SB_INFINITY_BITS; }
