@@ -25,6 +25,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 # or -Ofast would make GCC add start-up code that turns on flush-to-zero for the whole process.
 set(ieee_options -fno-fast-math -fno-unsafe-math-optimizations)
 add_compile_options(${ieee_options} -ffp-contract=off -fno-math-errno)
+# A caller that links the static library must not see into it: the bytes of its sb_acc are reached
+# through another type.
+add_compile_options(-fno-lto)
 add_link_options(-O3 ${ieee_options})
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU")
   # GCC 12's vectoriser fuses multiplications and additions, in spite of -ffp-contract=off.
@@ -41,13 +44,16 @@ if(SKBUILD)
     COMMAND Python::Interpreter "${PROJECT_SOURCE_DIR}/native/cpu/emit_cffi.py" _core.c
     DEPENDS native/cpu/emit_cffi.py ${headers})
   python_add_library(_core MODULE WITH_SOABI USE_SABI 3.11 "${PROJECT_BINARY_DIR}/_core.c")
-  target_include_directories(_core PRIVATE native/cpu)
-  target_link_libraries(_core PRIVATE samebits)
-  if(APPLE)
-    set_target_properties(_core PROPERTIES INSTALL_RPATH "@loader_path/lib")
-  else()
-    set_target_properties(_core PROPERTIES INSTALL_RPATH "$ORIGIN/lib")
-  endif()
+  python_add_library(_flat MODULE WITH_SOABI USE_SABI 3.11 native/python/flat.c)
+  foreach(module _core _flat)
+    target_include_directories(${module} PRIVATE native/cpu)
+    target_link_libraries(${module} PRIVATE samebits)
+    if(APPLE)
+      set_target_properties(${module} PROPERTIES INSTALL_RPATH "@loader_path/lib")
+    else()
+      set_target_properties(${module} PROPERTIES INSTALL_RPATH "$ORIGIN/lib")
+    endif()
+  endforeach()
 
   # For conformance reports and bug reports.
   string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
@@ -56,7 +62,7 @@ if(SKBUILD)
   file(WRITE "${PROJECT_BINARY_DIR}/flags.txt" "${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${type}} ${options}")
   install(FILES "${PROJECT_BINARY_DIR}/flags.txt" DESTINATION samebits)
 
-  install(TARGETS _core DESTINATION samebits)
+  install(TARGETS _core _flat DESTINATION samebits)
   add_subdirectory(native/numpy)
   # NVRTC compiles the kernels from these and the headers, on the user's machine.
   install(DIRECTORY kernels DESTINATION samebits)

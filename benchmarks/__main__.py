@@ -1,6 +1,7 @@
 """make benchmark [TABLES="functions reductions"]"""
 
 import argparse
+from pathlib import Path
 
 from rich import box
 from rich.console import Console
@@ -10,6 +11,7 @@ import samebits as sb
 
 from . import (
     accumulator,
+    chart,
     cumsum,
     functions,
     matmul,
@@ -18,10 +20,14 @@ from . import (
     scalar,
     softmax,
     statistics,
+    targets,
 )
 
 TABLES = {
+    "targets": targets.rows,
+    "libraries": targets.comparison_rows,
     "functions": functions.ordinary_rows,
+    "layouts": functions.layout_rows,
     "special": functions.special_rows,
     "scalar": scalar.rows,
     "reductions": reductions.rows,
@@ -33,6 +39,7 @@ TABLES = {
     "random": random.rows,
 }
 WIDTH = 160
+CHART = Path(__file__).resolve().parents[1] / "docs" / "speed.svg"
 
 
 def main() -> None:
@@ -50,6 +57,8 @@ def main() -> None:
         for row in rows:
             table.add_row(*row)
         Console(width=WIDTH).print(table)
+    if "libraries" in chosen:
+        chart.draw(CHART)
 
 
 main()

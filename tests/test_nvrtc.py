@@ -6,7 +6,6 @@ import pytest
 
 from ptx_audit import ptx_faults, spilled_bytes
 from samebits import _nvrtc
-from samebits._formats import FLOAT32
 from samebits._functions import FUNCTIONS
 from samebits._kernels import sources
 from samebits._resources import installed
@@ -19,7 +18,7 @@ VERBOSE = ["--ptxas-options=-v"]
 SLOW = {
     *(fold.source for fold in sources.SECOND_FOLDS.values()),
     *(source for fold, source in sources.SCANS.items() if fold.is_large),
-    *map(sources.accurate_source, FUNCTIONS.values()),
+    *map(sources.accurate_source, (*FUNCTIONS.values(), *sources.LAST_STEPS.values())),
 }
 
 
@@ -29,7 +28,9 @@ def _nvrtc_is_there():
 
 
 def _name(source):
-    values = (value for name, value in source.macros if not name.endswith(("FIRST", "FOLDS")))
+    values = (
+        value for name, value in source.macros if not name.endswith(("FIRST", "FOLDS", "FUNCTIONS"))
+    )
     return "-".join((source.file, *values))
 
 
@@ -58,15 +59,17 @@ def test_every_file_is_among_the_sources():
 def test_the_audit_finds_planted_faults():
     plants = ["-D__dadd_rn(a,b)=((a)+(b))", "-D__dsqrt_rn(a)=sqrtf(a)"]
     for name, plant, fault in zip(("add", "sqrt"), plants, ("add.f64", "approx"), strict=True):
-        source = sources.map_source(FUNCTIONS[name], FLOAT32)
+        source = sources.map_source(FUNCTIONS[name])
         ptx = _nvrtc.compile_source(source, "compute_90", [*HOSTILE, plant]).ptx.decode()
         assert fault in " ".join(ptx_faults(ptx))
 
 
 def test_too_few_registers_show_as_spills():
-    no_bounds = "-D__launch_bounds__(...)="  # they would outrank the option
     source = next(iter(sources.TILINGS.values())).source
-    compiled = _nvrtc.compile_source(source, "sm_90", [*VERBOSE, no_bounds, "--maxrregcount=64"])
+    too_many_rows = source._replace(
+        macros=tuple((dict(source.macros) | {"SB_STATIC_ROWS": "16"}).items())
+    )
+    compiled = _nvrtc.compile_source(too_many_rows, "sm_90", VERBOSE)
     assert _kernel_spills(compiled)["sb_multiply"] > 0
 
 

@@ -15,6 +15,7 @@ typedef struct {
 /* x is positive and normal. */
 SB_INLINE sb_log_argument sb_log_split(sb_vf64 x)
 {
+    const int cell_bits = SB_TABLE_BITS;
     sb_u64 first = sb_double_bits(SB_LOG_FIRST);
     sb_vu64 moved = sb_bits(x) + (sb_double_bits(1) - first);
     sb_vu64 biased_e = (moved >> SB_FRACTION_BITS) | sb_double_bits(SB_INTEGER_OFFSET);
@@ -22,7 +23,7 @@ SB_INLINE sb_log_argument sb_log_split(sb_vf64 x)
     sb_log_argument argument;
     argument.m = sb_from_bits((moved & SB_FRACTION_MASK) + first);
     argument.e = sb_from_bits(biased_e) - (SB_INTEGER_OFFSET + (double)SB_EXPONENT_BIAS);
-    argument.cell = moved >> (SB_FRACTION_BITS - (int)SB_TABLE_BITS);
+    argument.cell = moved >> (SB_FRACTION_BITS - cell_bits);
     return argument;
 }
 
@@ -33,6 +34,12 @@ SB_INLINE sb_log_argument sb_log_split_any(sb_vf64 x)
     sb_log_argument argument = sb_log_split(sb_select(subnormal, sb_subnormal_units(x), x));
     argument.e = sb_select(subnormal, argument.e + (double)SB_LOWEST_EXPONENT, argument.e);
     return argument;
+}
+
+/* The same for a value of the format. As a double, a narrower subnormal is normal. */
+SB_INLINE sb_log_argument sb_log_split_value(sb_vf64 x, sb_format format)
+{
+    return format == SB_FLOAT64 ? sb_log_split_any(x) : sb_log_split(x);
 }
 
 /* log x = base + log(1 + r + t), where m·c = 1 + r + t exactly and t is tiny. */
@@ -146,8 +153,13 @@ SB_INLINE sb_attempt sb_log_overrule_special(sb_attempt result, sb_vf64 x)
 SB_INLINE sb_attempt sb_log_fast(sb_vf64 x, sb_format format)
 {
     if (SB_RARELY(sb_any(sb_not(sb_positive_normal_lanes(x)))))
-        return sb_log_overrule_special(sb_log_attempt(sb_log_split_any(x), format), x);
+        return sb_log_overrule_special(sb_log_attempt(sb_log_split_value(x, format), format), x);
     return sb_log_attempt(sb_log_split(x), format);
+}
+
+SB_INLINE sb_attempt sb_log_usual(sb_vf64 x, sb_format format)
+{
+    return sb_only_in(sb_positive_normal_lanes(x), sb_log_attempt(sb_log_split(x), format));
 }
 
 /* log(1 + u), for 1 + u between 0.7 and 1.42. The relative error is below 2^-249, and below 2^-250

@@ -1,0 +1,230 @@
+/* samebits._flat: calls on plain contiguous arrays, where a plan and cffi would cost more than the
+   work. Each returns None, having done nothing, if its arguments are anything else. */
+#include <Python.h>
+
+#include <stdint.h>
+#include <string.h>
+
+#include <samebits/plan.h>
+
+#include "private.h"
+
+enum { NO_FORMAT = -1 };
+
+/* Fewer items than this take under a second, even as hard cases. */
+enum { LONG_WORK = 1 << 17 };
+
+static PyObject *ndarray, *empty, *main_thread, *shape_name, *dtype_name;
+
+/* Arrays of one format and one shape, which are held until `release`. */
+typedef struct {
+    Py_buffer views[SB_MAX_INPUTS + 1];
+    int count;
+} flat_arrays;
+
+/* NumPy puts a prefix on the code of a swapped or unaligned array. */
+static sb_format format_of(const Py_buffer *view)
+{
+    static const char *const codes[] = {[SB_FLOAT64] = "d", [SB_FLOAT32] = "f", [SB_FLOAT16] = "e"};
+    for (sb_format format = SB_FLOAT64; format <= SB_FLOAT16; format++)
+        if (strcmp(view->format, codes[format]) == 0)
+            return format;
+    return NO_FORMAT;
+}
+
+static sb_i64 size_of(const Py_buffer *view) { return view->len / view->itemsize; }
+
+/* Adds an array, and says whether it is plain, contiguous and like the first. */
+static bool hold(flat_arrays *arrays, PyObject *array)
+{
+    Py_buffer *view = &arrays->views[arrays->count];
+    if ((PyObject *)Py_TYPE(array) != ndarray)
+        return false;
+    if (PyObject_GetBuffer(array, view, PyBUF_RECORDS_RO) < 0) {
+        PyErr_Clear(); /* the dtype has no code */
+        return false;
+    }
+    arrays->count++;
+    const Py_buffer *first = &arrays->views[0];
+    return view->ndim > 0 && PyBuffer_IsContiguous(view, 'C') && format_of(view) != NO_FORMAT &&
+           format_of(view) == format_of(first) && view->ndim == first->ndim &&
+           memcmp(view->shape, first->shape, (size_t)view->ndim * sizeof *view->shape) == 0;
+}
+
+static void release(flat_arrays *arrays)
+{
+    while (arrays->count)
+        PyBuffer_Release(&arrays->views[--arrays->count]);
+}
+
+/* An exception from a handler stays set until the call returns. */
+static int run_signal_handlers(void)
+{
+    PyGILState_STATE state = PyGILState_Ensure();
+    int failed = PyErr_CheckSignals();
+    PyGILState_Release(state);
+    return failed;
+}
+
+static bool is_main_thread(void)
+{
+    PyObject *thread = PyObject_CallNoArgs(main_thread);
+    PyObject *ident = thread ? PyObject_GetAttrString(thread, "ident") : NULL;
+    bool found = ident && PyLong_AsUnsignedLong(ident) == PyThread_get_thread_ident();
+    Py_XDECREF(ident);
+    Py_XDECREF(thread);
+    return found;
+}
+
+/* Between `enter` and `leave` other threads run, and Ctrl-C can end a call of many items. */
+typedef struct {
+    PyThreadState *thread;
+    bool watched;
+} library_call;
+
+/* Returns false, with an exception, if the call must not be made. */
+static bool enter(library_call *call, sb_i64 work)
+{
+    call->watched = work >= LONG_WORK && is_main_thread();
+    if (PyErr_Occurred())
+        return false;
+    if (call->watched)
+        sb_private_watch(run_signal_handlers);
+    call->thread = PyEval_SaveThread();
+    return true;
+}
+
+/* Returns false, with an exception, if the results are unfinished. */
+static bool leave(const library_call *call)
+{
+    PyEval_RestoreThread(call->thread);
+    if (call->watched)
+        sb_private_watch(NULL);
+    return !PyErr_Occurred();
+}
+
+/* Whether the last array can be written without changing an item before it is read. */
+static bool can_write_last(const flat_arrays *arrays)
+{
+    const Py_buffer *out = &arrays->views[arrays->count - 1];
+    for (const Py_buffer *input = arrays->views; input < out; input++) {
+        uintptr_t from = (uintptr_t)input->buf;
+        uintptr_t to = (uintptr_t)out->buf;
+        if (from != to && (from < to ? to - from : from - to) < (uintptr_t)out->len)
+            return false;
+    }
+    return !out->readonly;
+}
+
+/* numpy.empty_like takes twice as long. */
+static PyObject *empty_like(PyObject *array)
+{
+    PyObject *shape = PyObject_GetAttr(array, shape_name);
+    PyObject *dtype = shape ? PyObject_GetAttr(array, dtype_name) : NULL;
+    PyObject *made = dtype ? PyObject_CallFunctionObjArgs(empty, shape, dtype, NULL) : NULL;
+    Py_XDECREF(dtype);
+    Py_XDECREF(shape);
+    return made;
+}
+
+/* Reads a Python float, or an int that a double holds exactly, with no rounding. */
+static bool read_number(PyObject *object, double *number)
+{
+    if (PyFloat_CheckExact(object)) {
+        *number = PyFloat_AsDouble(object);
+        return true;
+    }
+    if (!PyLong_CheckExact(object))
+        return false;
+    const sb_i64 limit = 1LL << sb_precision(SB_FLOAT64);
+    int overflow = 0;
+    sb_i64 integer = PyLong_AsLongLongAndOverflow(object, &overflow);
+    if (overflow || integer < -limit || integer > limit)
+        return false;
+    *number = (double)integer;
+    return true;
+}
+
+typedef struct {
+    int function;
+    flat_arrays arrays;
+    const void *inputs[SB_MAX_INPUTS];
+    double numbers[SB_MAX_INPUTS];
+} flat_map;
+
+static bool take_inputs(flat_map *job, PyObject *inputs)
+{
+    Py_ssize_t arity = PyTuple_Size(inputs);
+    if (arity > SB_MAX_INPUTS)
+        return false;
+    for (int i = 0; i < SB_MAX_INPUTS; i++) {
+        PyObject *input = i < arity ? PyTuple_GetItem(inputs, i) : NULL;
+        if (!input)
+            job->inputs[i] = NULL;
+        else if (read_number(input, &job->numbers[i]))
+            job->inputs[i] = &job->numbers[i];
+        else if (hold(&job->arrays, input))
+            job->inputs[i] = job->arrays.views[job->arrays.count - 1].buf;
+        else
+            return false;
+    }
+    return job->arrays.count > 0;
+}
+
+static PyObject *map_into(flat_map *job, PyObject *out)
+{
+    const Py_buffer *target = &job->arrays.views[job->arrays.count];
+    if (!hold(&job->arrays, out) || !can_write_last(&job->arrays))
+        return Py_NewRef(Py_None);
+
+    library_call call;
+    if (!enter(&call, size_of(target)))
+        return NULL;
+    sb_private_map_flat(job->function, format_of(target), size_of(target), target->buf, job->inputs,
+                        job->numbers);
+    return leave(&call) ? Py_NewRef(out) : NULL;
+}
+
+/* map(function, inputs, out). Beside an array, an input may be a Python number. */
+static PyObject *map(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    flat_map job;
+    PyObject *inputs = NULL;
+    PyObject *out = NULL;
+    if (!PyArg_ParseTuple(arguments, "iO!O", &job.function, &PyTuple_Type, &inputs, &out))
+        return NULL;
+
+    job.arrays.count = 0;
+    PyObject *result = NULL;
+    if (take_inputs(&job, inputs)) {
+        PyObject *target = out == Py_None ? empty_like(job.arrays.views[0].obj) : Py_NewRef(out);
+        result = target ? map_into(&job, target) : NULL;
+        Py_XDECREF(target);
+    } else {
+        result = Py_NewRef(Py_None);
+    }
+    release(&job.arrays);
+    return result;
+}
+
+static PyObject *imported(const char *module_name, const char *name)
+{
+    PyObject *module = PyImport_ImportModule(module_name);
+    PyObject *found = module ? PyObject_GetAttrString(module, name) : NULL;
+    Py_XDECREF(module);
+    return found;
+}
+
+PyMODINIT_FUNC PyInit__flat(void)
+{
+    static PyMethodDef methods[] = {{"map", map, METH_VARARGS, NULL}, {NULL, NULL, 0, NULL}};
+    static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "samebits._flat",
+                                     .m_size = -1, .m_methods = methods};
+    shape_name = PyUnicode_InternFromString("shape");
+    dtype_name = shape_name ? PyUnicode_InternFromString("dtype") : NULL;
+    ndarray = dtype_name ? imported("numpy", "ndarray") : NULL;
+    empty = ndarray ? imported("numpy", "empty") : NULL;
+    main_thread = empty ? imported("threading", "main_thread") : NULL;
+    return main_thread ? PyModule_Create(&definition) : NULL;
+}
