@@ -30,6 +30,7 @@ _HARMLESS_PREFIXES = (
     *("good_size", "prev_good_size", "geterr", "seterr", "ilaver"),
     *("bandwidth", "issymmetric", "ishermitian", "is_sym_her"),  # which only compare
     *("evaluate", "integrate", "fix_continuity", "find_interval"),  # plain loops over splines
+    *("bernob", "eulerb", "jyzo", "jdzo", "klvnzo", "lamn", "lamv"),  # real, and from libm
 )
 
 _SPECIAL_FUNCTIONS = "scipy.special._specfun"
@@ -63,8 +64,9 @@ def _logsumexp(
 
 def _normaliser_cover(normalise: Function) -> Function:
     def cover(original: Function, x: Any, axis: Any = None) -> Any:
-        x = _real_array(x)
-        return NotImplemented if x is None else normalise(x, axis)
+        if (x := _real_array(x)) is None:
+            return NotImplemented
+        return normalise(x, axis, np.exp.resolve_dtypes((x.dtype, None))[-1])
 
     return cover
 

@@ -9,8 +9,8 @@ from ..watch import uncovered
 
 _LIBRARIES = ("numpy", "scipy", "cupy", "cupyx")
 
-# Their complex and long double arithmetic only describes a format, or chooses how to print.
-_HARMLESS = ("numpy._core.getlimits", "numpy._core._machar", "numpy._core.arrayprint")
+# Their arithmetic only describes a format, or chooses how to print.
+_HOUSEKEEPERS = ("numpy._core.getlimits", "numpy._core._machar", "numpy._core.arrayprint")
 
 
 def module_of(frame: FrameType) -> str:
@@ -35,17 +35,19 @@ def _public_name(frame: FrameType) -> str | None:
     return None
 
 
+def is_housekeeping() -> bool:
+    """Whether a library is making its constants and docstrings on import, or the like."""
+    return any(
+        frame.f_code.co_name == "<module>" or module_of(frame) in _HOUSEKEEPERS
+        for frame in library_frames()
+    )
+
+
 def report(operation: str, dtype: object) -> None:
+    if is_housekeeping():
+        return
     callers = [name for name in map(_public_name, library_frames()) if name and name != operation]
     uncovered(f"{callers[-1]} (through {operation})" if callers else operation, dtype)
-
-
-def report_arithmetic(operation: str, dtype: object) -> None:
-    """The same for complex and long double. NumPy and SciPy make constants of them on import."""
-    for frame in library_frames():
-        if module_of(frame) in _HARMLESS or frame.f_code.co_name == "<module>":
-            return
-    report(operation, dtype)
 
 
 class Guarded:

@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ... import _matmul
 from ..watch import settings
-from .gaps import report_arithmetic
+from .gaps import report
 from .routes import MULTIARRAY, Function, route_compiled
 from .values import Array, is_covered
 
@@ -106,7 +106,7 @@ def _correlate_cover(operation: str, reverses: bool) -> Function:
 
 
 def _interp_complex(original: Function, *operands: Any) -> Any:
-    report_arithmetic("numpy.interp", np.dtype(complex))
+    report("numpy.interp", np.dtype(complex))
     return NotImplemented
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ... import _numpy
-from .gaps import report_arithmetic
+from .gaps import report
 from .values import UNCOVERED_TYPES
 
 _OPERATORS = {
@@ -30,7 +30,7 @@ def _guard(scalar: type, method: str, ufunc: np.ufunc) -> None:
     def guarded(*operands: Any) -> Any:
         result = original(*operands)
         if isinstance(result, np.generic | tuple):  # else it was another type's work
-            report_arithmetic(operation, dtype)
+            report(operation, dtype)
         return result
 
     _numpy.set_attribute(scalar, method, guarded)

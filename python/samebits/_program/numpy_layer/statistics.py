@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from ... import _reductions, _statistics
-from ..._foreign import is_instance
 from ..._formats import format_of
 from .routes import Function, route_python
 from .values import (
@@ -31,8 +30,10 @@ def _signal_errors(name: str, result: Any, x: Array, axis: Any, where: Any, ddof
         included = included & ~np.isnan(x)
     if name == "nansum" or np.all(np.sum(included, axis) > max(ddof, 0)):
         signal_errors("reduce", result, x[included])
-    else:
-        warn("Mean of empty slice" if "mean" in name else "Degrees of freedom <= 0 for slice")
+    elif name.endswith("mean"):
+        warn("Mean of empty slice")
+    else:  # to the letter, for those who filter it
+        warn("Degrees of freedom <= 0 for slice" + "." * name.startswith("nan"))
 
 
 def _statistic(
@@ -40,9 +41,8 @@ def _statistic(
 ) -> Any:
     if type(a) is not np.ndarray:
         a = np.asanyarray(a)
-    # NumPy's nan functions heed a mask, through the array's own `sum`.
-    masked = name.startswith("nan") and is_instance(a, "numpy.ma", "MaskedArray")
-    if masked or has_override(a, out):
+    # NumPy's nan functions call the array's own `sum`, which may heed a mask.
+    if (name.startswith("nan") and type(a).sum is not np.ndarray.sum) or has_override(a, out):
         return NotImplemented
     x = np.asarray(a)
     whole = x.dtype.kind in INTEGER_KINDS

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from .. import watch
-from .gaps import module_of
+from .gaps import is_housekeeping, module_of
 from .values import has_override, is_inexact
 
 _inside = contextvars.ContextVar("inside", default=False)
@@ -53,7 +53,7 @@ def traced(
 ) -> Any:
     """`of_integers` says that it is of interest without a floating-point input too. `where` says
     which items of the result are written."""
-    if has_override(*inputs) or _is_ours():
+    if has_override(*inputs) or _is_ours() or is_housekeeping():
         return call()
     token = _inside.set(True)
     try:

@@ -109,10 +109,8 @@ def _treat(ufunc: np.ufunc, policy: Policy, is_numpys: bool) -> None:
             dtype = next(c for c in (*UNCOVERED_TYPES[::-1], *_REAL_TYPES[::-1]) if c in types)
             if types[0] in _REAL_TYPES:
                 dtype = types[0]
-            is_arithmetic = policy is numpy_policy and dtype in UNCOVERED_TYPES
-            report = gaps.report_arithmetic if is_arithmetic else gaps.report
             _numpy.guard_loop(
-                ufunc, index, functools.partial(report, _names[ufunc], np.dtype(dtype))
+                ufunc, index, functools.partial(gaps.report, _names[ufunc], np.dtype(dtype))
             )
         elif treatment != KEPT:
             fixed = settings.matmul == "fixed" and treatment != "vecdot"

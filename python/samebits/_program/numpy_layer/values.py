@@ -8,7 +8,7 @@ import numpy as np
 
 from ... import _numpy
 from ..._formats import format_of
-from .gaps import library_frames, report_arithmetic
+from .gaps import library_frames, report
 
 Array: TypeAlias = np.ndarray[Any, Any]
 DType: TypeAlias = np.dtype[Any]
@@ -38,7 +38,7 @@ def is_inexact(dtype: DType) -> bool:
 def is_covered(operation: str, dtype: DType) -> bool:
     """Whether samebits computes in this dtype. If NumPy would instead round, that is reported."""
     if dtype.char in UNCOVERED_TYPES:
-        report_arithmetic(operation, dtype)
+        report(operation, dtype)
     return format_of(dtype) is not None
 
 
