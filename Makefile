@@ -44,7 +44,9 @@ TIDY := $(BIN)/clang-tidy --quiet
 TIDY_AGAIN := $(TIDY) --checks='-clang-analyzer-*'
 # These hold every function at once, which is too much for it.
 WHOLE_CORE := native/cpu/isa/scalar_calls.c tests/native/inline_runner.c
-TIDY_FLAGS := -std=c11 -Inative/include -Inative/cpu -DSB_COMPILER='""' -DSB_HAVE_AVX2 \
+PYTHON_INCLUDES = $(shell $(BIN)/python -c 'import numpy, sysconfig; \
+	print("-isystem", sysconfig.get_path("include"), "-isystem", numpy.get_include())')
+TIDY_FLAGS = $(PYTHON_INCLUDES) -std=c11 -Inative/include -Inative/cpu -DSB_COMPILER='""' -DSB_HAVE_AVX2 \
 	-DFUNCTION=exp -DFLOAT_FUNCTION=expf -DARITY=1 \
 	-DSLEEF_DOUBLE=f -DSLEEF_FLOAT=g -DVECTOR_BYTES=16 \
 	-DSB_HEADER='"samebits/elementary/exp.h"' -DSB_NAME=exp -DSB_ARITY=1
