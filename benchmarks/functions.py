@@ -62,7 +62,7 @@ def _layout_ratios(format: Format) -> dict[str, float]:
         "log": lambda library: library.log(x, out=out),
         "log of every second element": lambda library: library.log(spaced, out=out),
         "pow with a number as the exponent": lambda library: library.power(x, 1.3, out=out),
-        "pow with a broadcast row": lambda library: library.power(rows, y[:ROW_LENGTH]),
+        "atan2 with a broadcast row": lambda library: library.atan2(rows, y[:ROW_LENGTH]),
         "multiply by a number": lambda library: library.multiply(x, 1.3, out=out),
     }
     ratios = {}
