@@ -5,13 +5,14 @@
 
 #include "../function_loops.h"
 
-/* One lane gains too little for the size of its code. */
+/* Scalar lanes do without: their fused multiply-add may be a long routine. */
 #if SB_LANES > 1
 
+/* clang-format off */
 #define USUAL_FUNCTIONS(X)                                                                         \
-    X(exp, 1)                                                                                      \
-    X(expm1, 1) X(tanh, 1) X(log, 1) X(log1p, 1) X(sin, 1) X(cos, 1) X(tan, 1) X(asin, 1)          \
-        X(atan, 1) X(pow, 2) X(erf, 1)
+    X(exp, 1) X(expm1, 1) X(tanh, 1) X(log, 1) X(log1p, 1) X(pow, 2)                               \
+    X(sin, 1) X(cos, 1) X(tan, 1) X(asin, 1) X(atan, 1) X(erf, 1)
+/* clang-format on */
 
 enum { VECTORS = 4, GROUP = VECTORS * SB_LANES };
 
