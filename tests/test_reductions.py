@@ -12,7 +12,7 @@ from hypothesis.extra import numpy as st_numpy
 
 import samebits as sb
 import strategies
-from conformance.formats import FLOAT32, FLOAT64, FORMATS, widen
+from conformance.formats import FLOAT16, FLOAT32, FLOAT64, FORMATS, widen
 from conformance.oracle import statistics
 from conformance.reduction_vectors import ORACLES, PAIRED
 from samebits._conformance.runner import OPERATIONS
@@ -254,3 +254,17 @@ def test_lines_that_are_unevenly_spaced_reversed_or_repeated(isa):
         for matrix, (factors,) in zip(x.tolist(), y.tolist(), strict=True)
     ]
     assert_bits(sb.vecdot(x, y), expected, FLOAT64)
+
+
+@pytest.mark.parametrize("format", [FLOAT64, FLOAT32, FLOAT16], ids=str)
+def test_plain_vectors_give_scalars_of_their_own(format):
+    x, y = format.near(np.random.default_rng(0).normal(size=(2, 100)))
+    results = {
+        name: OPERATIONS[name](*map(format.array, (x, y) if name in PAIRED else (x,)))
+        for name in ORACLES
+    }
+    for name, result in results.items():
+        arguments = (x, y) if name in PAIRED else (x,)
+        extra = (format,) if name.startswith("fixed") else ()
+        assert type(result) is np.dtype(format.dtype).type
+        assert_bits(result, ORACLES[name](*map(terms_of, arguments), format, *extra), format)

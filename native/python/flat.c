@@ -208,6 +208,54 @@ static PyObject *map(PyObject *module, PyObject *arguments)
     return result;
 }
 
+/* For each format, an array of one item. Reading it is the cheapest way to a NumPy scalar that does
+   no arithmetic. It is only used with the GIL held. */
+static PyObject *scalar_makers[SB_FLOAT16 + 1];
+
+static PyObject *make_scalar(const sb_u64 *item, const Py_buffer *like)
+{
+    /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): an array that is held has a format */
+    PyObject **maker = &scalar_makers[format_of(like)];
+    if (!*maker)
+        *maker = PyObject_CallFunction(empty, "is", 1, like->format);
+    Py_buffer view;
+    if (!*maker || PyObject_GetBuffer(*maker, &view, PyBUF_WRITABLE) < 0)
+        return NULL;
+    memcpy(view.buf, item, (size_t)view.len);
+    PyBuffer_Release(&view);
+    return PySequence_GetItem(*maker, 0);
+}
+
+static PyObject *reduce_held(int reduction, const flat_arrays *arrays)
+{
+    const Py_buffer *x = &arrays->views[0];
+    library_call call;
+    if (!enter(&call, size_of(x)))
+        return NULL;
+    sb_u64 item = 0;
+    sb_private_reduce_flat(reduction, format_of(x), size_of(x), &item, x->buf,
+                           arrays->count > 1 ? arrays->views[1].buf : NULL);
+    return leave(&call) ? make_scalar(&item, x) : NULL;
+}
+
+/* reduce(reduction, x, y), over every item. y is None unless there are two factors. */
+static PyObject *reduce(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    int reduction = 0;
+    PyObject *x = NULL;
+    PyObject *y = NULL;
+    if (!PyArg_ParseTuple(arguments, "iOO", &reduction, &x, &y))
+        return NULL;
+
+    flat_arrays arrays;
+    arrays.count = 0;
+    bool plain = hold(&arrays, x) && (y == Py_None || hold(&arrays, y));
+    PyObject *result = plain ? reduce_held(reduction, &arrays) : Py_NewRef(Py_None);
+    release(&arrays);
+    return result;
+}
+
 static PyObject *imported(const char *module_name, const char *name)
 {
     PyObject *module = PyImport_ImportModule(module_name);
@@ -218,7 +266,9 @@ static PyObject *imported(const char *module_name, const char *name)
 
 PyMODINIT_FUNC PyInit__flat(void)
 {
-    static PyMethodDef methods[] = {{"map", map, METH_VARARGS, NULL}, {NULL, NULL, 0, NULL}};
+    static PyMethodDef methods[] = {{"map", map, METH_VARARGS, NULL},
+                                    {"reduce", reduce, METH_VARARGS, NULL},
+                                    {NULL, NULL, 0, NULL}};
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "samebits._flat",
                                      .m_size = -1, .m_methods = methods};
     shape_name = PyUnicode_InternFromString("shape");

@@ -155,18 +155,7 @@ def map_flat(function: Function, inputs: tuple[Any, ...], out: Any) -> Any:
 
 def reduce_flat(reduction: Reduction, x: Any, y: Any = None) -> Any:
     """The same for a reduction of every item."""
-    format = flat_format((x,) if y is None else (x, y))
-    if format is None:
-        return None
-    ffi, _ = core()
-    out = np.empty(1, x.dtype)
-    pointers = (
-        ffi.from_buffer(out),
-        ffi.from_buffer(x),
-        ffi.NULL if y is None else ffi.from_buffer(y),
-    )
-    call("sb_private_reduce_flat", x.size, reduction, format, x.size, *pointers)
-    return out[0]
+    return _flat_calls().reduce(reduction, x, y) if type(x) is np.ndarray else None
 
 
 def reduce_matrix(reduction: Reduction, x: Any, axis: int) -> Any:
