@@ -66,10 +66,11 @@ _LAZY = {
     "ffi": "._c_api",
     "lib": "._c_api",
 }
-_LAZY_MODULES = {"random"}  # not in __all__, lest `import *` hide the standard library's
+_LAZY_MODULES = {"random", "torch"}  # not in __all__, lest `import *` hide their namesakes
 
 if _typing.TYPE_CHECKING:
     from . import random as random
+    from . import torch as torch
     from ._c_api import ffi as ffi
     from ._c_api import lib as lib
     from ._compare import compare

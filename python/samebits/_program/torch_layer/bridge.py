@@ -1,0 +1,73 @@
+"""Hands tensors to samebits' functions, which write their results to tensors that PyTorch owns."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..._elementwise import astype
+from ..._formats import FORMATS, round_scalar
+
+FLOATS = {getattr(torch, name): format for name, format in FORMATS.items()}
+NARROW = (torch.float16, torch.bfloat16)
+
+_OTHERS = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 complex64 complex128"
+NUMPY_DTYPES = {dtype: format.dtype for dtype, format in FLOATS.items()} | {
+    getattr(torch, name): np.dtype(name) for name in _OTHERS.split()
+}
+
+
+class _Memory:
+    """Tensor.numpy() would forbid resizing the tensor ever after."""
+
+    def __init__(self, tensor: Tensor, dtype: np.dtype[Any]) -> None:
+        self.tensor = tensor
+        self.__array_interface__ = {
+            "version": 3,
+            "data": (tensor.data_ptr(), False),
+            "typestr": dtype.str,
+            "shape": tensor.shape,
+            "strides": tuple([stride * dtype.itemsize for stride in tensor.stride()]),
+        }
+
+
+def as_operand(value: Any) -> Any:
+    """A tensor as samebits takes it, in the same memory. Anything else stays as it is."""
+    if not isinstance(value, Tensor):
+        return value
+    if value._is_zerotensor():  # it has no memory
+        value = torch.zeros(value.shape, dtype=value.dtype, device=value.device)
+    elif value.is_neg() or value.is_conj():
+        value = value.clone()
+    if not value.is_cpu:
+        return value.detach()
+    dtype = NUMPY_DTYPES[value.dtype]
+    if not value.numel():
+        return np.empty(value.shape, dtype)
+    return np.asarray(_Memory(value, dtype)).view(dtype)
+
+
+def compute(function: Callable[..., Any], out: Tensor, *inputs: Any, **options: Any) -> Tensor:
+    target = as_operand(out)
+    function(*[target if x is out else as_operand(x) for x in inputs], out=target, **options)
+    return out
+
+
+def convert(out: Tensor, x: Tensor) -> Tensor:
+    """Writes x to a floating-point tensor, rounded once, and with its NaNs made canonical."""
+    return compute(astype, out, x, dtype=out.dtype)
+
+
+def cast(x: Tensor, dtype: torch.dtype) -> Tensor:
+    return x if x.dtype == dtype else convert(torch.empty_like(x, dtype=dtype), x)
+
+
+def working_dtype(dtype: torch.dtype) -> torch.dtype:
+    """Sequences of steps on 16-bit numbers run in float32, and round once more at the end."""
+    return torch.float32 if dtype in NARROW else dtype
+
+
+def rounded(number: float, dtype: torch.dtype) -> float:
+    return float(round_scalar(number, FLOATS[dtype]))

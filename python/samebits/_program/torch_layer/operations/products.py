@@ -1,0 +1,84 @@
+"""Matrix products, and what is built on one."""
+
+import math
+from typing import Any
+
+import torch
+from torch import Tensor
+
+import samebits as sb
+
+from .. import bridge
+from ..context import current
+from ..definitions import primitive, sequence
+
+
+@primitive("mm bmm mv dot vdot")
+def product(out: Tensor, a: Tensor, b: Tensor, _dtype: torch.dtype | None = None) -> Tensor:
+    return bridge.compute(sb.matmul, out, a, b, method=current.matmul)
+
+
+def _plus(x: Tensor, term: Tensor, beta: float, alpha: float) -> Tensor:
+    """fma(beta, x, alpha·term), in the memory of `term`. With no beta, x is not read."""
+    term = term if alpha == 1 else term.mul_(alpha)
+    return term.add_(x, alpha=beta) if beta else term
+
+
+@sequence("addmm baddbmm addmv")
+def add_product(
+    x: Tensor, a: Tensor, b: Tensor, _dtype: Any = None, *, beta: float = 1, alpha: float = 1
+) -> Tensor:
+    multiply = torch.bmm if a.ndim == 3 else torch.mm if b.ndim == 2 else torch.mv
+    return _plus(x, multiply(a, b), beta, alpha)
+
+
+@sequence("addbmm")
+def addbmm(x: Tensor, a: Tensor, b: Tensor, *, beta: float = 1, alpha: float = 1) -> Tensor:
+    return _plus(x, a.transpose(0, 1).flatten(1).mm(b.flatten(0, 1)), beta, alpha)
+
+
+@sequence("addr", takes_layout=True)
+def addr(
+    result: Any, x: Tensor, a: Tensor, b: Tensor, *, beta: float = 1, alpha: float = 1
+) -> Tensor:
+    return _plus(x, a[:, None].to(bridge.working_dtype(result.dtype)) * b, beta, alpha)
+
+
+@sequence("_trilinear")
+def trilinear(*arguments: Any) -> Tensor:
+    factors, new_axes, summed = list(arguments[:3]), arguments[3:6], arguments[6]
+    for i, axes in enumerate(new_axes):
+        rank = factors[i].ndim + len(axes)
+        for axis in sorted(axis % rank for axis in axes):
+            factors[i] = factors[i].unsqueeze(axis)
+    terms: Tensor = factors[0] * factors[1] * factors[2]
+    return terms.sum(summed) if summed else terms
+
+
+@sequence("_euclidean_dist")
+def euclidean_distances(x: Tensor, y: Tensor) -> Tensor:
+    squares = (x * x).sum(-1, keepdim=True) + (y * y).sum(-1).unsqueeze(-2)
+    return squares.sub(x @ y.mT, alpha=2).clamp(min=0).sqrt()
+
+
+@sequence("_cdist_forward")
+def distances(x: Tensor, y: Tensor, order: float, _mode: int | None) -> Any:
+    return torch.linalg.vector_norm(x.unsqueeze(-2) - y.unsqueeze(-3), order, -1)
+
+
+@sequence("_cdist_backward")
+def distances_backward(
+    grad: Tensor, x: Tensor, y: Tensor, order: float, lengths: Tensor
+) -> Tensor | None:
+    if order == 0 or not grad.numel():
+        return None
+    differences, lengths = x.unsqueeze(-2) - y.unsqueeze(-3), lengths.unsqueeze(-1)
+    sizes = differences.abs()
+    slopes = sizes == lengths if math.isinf(order) else (sizes / lengths).pow(order - 1)
+    terms = grad.unsqueeze(-1) * differences.sign() * slopes
+    return torch.where(sizes == 0, 0.0, terms).sum(-2)
+
+
+@sequence("linalg_cross")
+def cross(a: Tensor, b: Tensor, *, dim: int = -1) -> Tensor:
+    return a.roll(-1, dim) * b.roll(1, dim) - a.roll(1, dim) * b.roll(-1, dim)

@@ -1,0 +1,187 @@
+"""Sums, statistics, norms, scans and softmax."""
+
+import functools
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+
+import samebits as sb
+
+from .. import bridge
+from ..context import unrouted
+from ..definitions import primitive, sequence
+
+Dims = Sequence[int] | int | None
+
+
+def _axes(x: Tensor, dim: Dims) -> Any:
+    """To PyTorch, no dimensions mean all of them, and a scalar has a dimension 0."""
+    if isinstance(dim, int):
+        return dim if x.ndim else None
+    if not (dim and x.ndim):
+        return None
+    return dim[0] if len(dim) == 1 else tuple(dim)
+
+
+def _reduce(
+    function: Callable[..., Any],
+    out: Tensor,
+    x: Tensor,
+    dim: Dims = None,
+    keepdim: bool = False,
+    *,
+    dtype: torch.dtype | None = None,
+) -> Tensor:
+    """As in PyTorch, the terms are first converted to the result's dtype."""
+    x = bridge.cast(x, out.dtype)
+    return bridge.compute(function, out, x, axis=_axes(x, dim), keepdims=keepdim)
+
+
+for _names, _function in {
+    "sum": sb.sum,
+    "nansum": sb.nansum,
+    "mean": sb.mean,
+    "prod": sb.prod,
+    "logsumexp": sb.logsumexp,
+    "amax max.default max.unary_out": sb.max,
+    "amin min.default min.unary_out": sb.min,
+}.items():
+    primitive(_names)(functools.partial(_reduce, _function))
+
+
+def _spread(
+    function: Callable[..., Any],
+    out: Tensor,
+    x: Tensor,
+    dim: Dims = None,
+    *,
+    correction: float | None = None,
+    keepdim: bool = False,
+) -> Tensor:
+    correction = 1 if correction is None else correction
+    if correction == int(correction) >= 0:
+        return _reduce(functools.partial(function, ddof=int(correction)), out, x, dim, keepdim)
+    count = x.numel() // max(out.numel(), 1)
+    wide = _reduce(sb.var, torch.empty_like(out, dtype=torch.float64), x, dim, keepdim)
+    bridge.compute(sb.multiply, wide, wide, count)
+    bridge.compute(sb.divide, wide, wide, max(count - correction, 0))
+    return bridge.convert(out, bridge.compute(sb.sqrt, wide, wide) if function is sb.std else wide)
+
+
+primitive("var")(functools.partial(_spread, sb.var))
+primitive("std")(functools.partial(_spread, sb.std))
+
+
+@sequence("var_mean", widen=False)
+def var_mean(x: Tensor, dim: Any = None, **options: Any) -> tuple[Tensor, Tensor]:
+    return x.var(dim, **options), x.mean(dim)
+
+
+@sequence("std_mean", widen=False)
+def std_mean(x: Tensor, dim: Any = None, **options: Any) -> tuple[Tensor, Tensor]:
+    return x.std(dim, **options), x.mean(dim)
+
+
+@sequence("aminmax")
+def aminmax(x: Tensor, *, dim: int | None = None, keepdim: bool = False) -> tuple[Tensor, Tensor]:
+    dims = () if dim is None else dim
+    return x.amin(dims), x.amax(dims)
+
+
+@sequence("trace", widen=False)
+def trace(x: Tensor) -> Tensor:
+    return x.diagonal().sum()
+
+
+@sequence("linalg__powsum")
+def power_sum(
+    x: Tensor, order: float = 2, dim: Any = None, keepdim: bool = False, *, dtype: Any = None
+) -> Tensor:
+    return x.double().abs().pow(order).sum(dim)
+
+
+@sequence("linalg_vector_norm norm", widen=False, takes_layout=True)
+def vector_norm(
+    result: Any,
+    x: Tensor,
+    order: float | None = 2,
+    dim: Any = None,
+    keepdim: bool = False,
+    *,
+    dtype: Any = None,
+) -> Tensor:
+    x = x.to(result.dtype)
+    if order is None or order == 2:
+        with unrouted():
+            return _reduce(sb.norm, result.empty(), x, dim, keepdim)
+    if order == 0:
+        return (x != 0).sum(dim)
+    if order == 1 or (order > 0 and not x.numel()):
+        return x.abs().sum(dim)
+    if math.isinf(order):
+        return (torch.amax if order > 0 else torch.amin)(x.abs(), dim or ())
+    return power_sum(x, order, dim).pow(1 / order)
+
+
+@sequence("dist")
+def dist(x: Tensor, y: Tensor, order: float = 2) -> Any:
+    return torch.linalg.vector_norm(x - y, order)
+
+
+@sequence("renorm")
+def renorm(x: Tensor, order: float, dim: int, largest: float) -> Tensor:
+    others = [axis for axis in range(x.ndim) if axis != dim % x.ndim]
+    norms = torch.linalg.vector_norm(x, order, others, keepdim=True)
+    guard = 1e-7  # PyTorch's
+    return x * torch.where(norms > largest, torch.div(largest, norms + guard), 1.0)
+
+
+def _along(function: Callable[..., Any], out: Tensor, x: Tensor, dim: int, *_: Any, **__: Any) -> None:
+    if x.numel():
+        x = bridge.cast(x, out.dtype)
+        bridge.compute(function, torch.atleast_1d(out), torch.atleast_1d(x), axis=dim)  # type: ignore[no-untyped-call]
+
+
+primitive("cumsum")(functools.partial(_along, sb.cumsum))
+primitive("_softmax softmax")(functools.partial(_along, sb.softmax))
+primitive("_log_softmax log_softmax")(functools.partial(_along, sb.log_softmax))
+
+
+def _scan(combine: Callable[[Tensor, Tensor], Tensor], x: Tensor, dim: int) -> Tensor:
+    """Hillis and Steele's scan, in float64: each item takes in the one 1, 2, 4… places before."""
+    x, distance = x.double(), 1
+    while x.ndim and distance < x.shape[dim]:
+        rest = x.shape[dim] - distance
+        combined = combine(x.narrow(dim, 0, rest), x.narrow(dim, distance, rest))
+        x, distance = torch.cat([x.narrow(dim, 0, distance), combined], dim), 2 * distance
+    return x
+
+
+@sequence("cumprod")
+def cumprod(x: Tensor, dim: int, *, dtype: torch.dtype | None = None) -> Tensor:
+    return _scan(torch.mul, x.to(dtype or x.dtype), dim)
+
+
+@sequence("logcumsumexp _logcumsumexp")
+def logcumsumexp(x: Tensor, dim: int) -> Tensor:
+    return _scan(torch.logaddexp, x, dim)
+
+
+@sequence("_safe_softmax", widen=False)
+def safe_softmax(x: Tensor, dim: int, dtype: torch.dtype | None = None) -> Tensor:
+    """A row that is all masked gives zeros."""
+    y = x.softmax(dim, dtype=dtype)
+    return y.masked_fill_(x.amax(dim, keepdim=True).isneginf(), 0) if x.numel() else y
+
+
+@sequence("_softmax_backward_data")
+def softmax_backward(grad: Tensor, y: Tensor, dim: int, _dtype: torch.dtype) -> Tensor:
+    return y * (grad - (grad * y).sum(dim, keepdim=True))
+
+
+@sequence("_log_softmax_backward_data")
+def log_softmax_backward(grad: Tensor, y: Tensor, dim: int, _dtype: torch.dtype) -> Tensor:
+    return torch.addcmul(grad, y.exp(), -grad.sum(dim, keepdim=True))

@@ -1,0 +1,266 @@
+"""How the PyTorch layer behaves: its gaps, errors, threads, traces and whole programs."""
+
+import collections
+import json
+import math
+import os
+import subprocess
+import sys
+import types
+from pathlib import Path
+
+import pytest
+
+import samebits as sb
+from samebits import _cpu
+from samebits._program import watch
+from support import run_python
+
+torch = pytest.importorskip("torch")
+
+WITHOUT_FMA = {"GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA"}
+MACHINES = [
+    {},
+    {"OMP_NUM_THREADS": "2", "MKL_NUM_THREADS": "2", "SAMEBITS_NUM_THREADS": "2"},
+    {
+        "ATEN_CPU_CAPABILITY": "default",
+        "MKL_ENABLE_INSTRUCTIONS": "SSE4_2",
+        "MKL_CBWR": "COMPATIBLE",
+        "ONEDNN_MAX_CPU_ISA": "SSE41",
+        "SAMEBITS_ISA": "scalar",
+        "OMP_NUM_THREADS": "1",
+        **WITHOUT_FMA,
+    },
+]
+if "avx2" in _cpu.available_isas():
+    names = ("MKL_ENABLE_INSTRUCTIONS", "ONEDNN_MAX_CPU_ISA")
+    MACHINES += [
+        {"ATEN_CPU_CAPABILITY": "avx2", "SAMEBITS_ISA": "avx2", **dict.fromkeys(names, "AVX2")}
+    ]
+
+# Their sum is 1, which additions in float32 lose.
+CANCELLING = [2.0**60, 2.0**30, 1.0, -(2.0**30), -(2.0**60)]
+
+
+@pytest.fixture(autouse=True)
+def gaps(monkeypatch):
+    monkeypatch.setattr(watch, "gaps", collections.Counter())
+    return watch.gaps
+
+
+@pytest.fixture
+def routed():
+    with sb.torch.reproducible():
+        yield
+
+
+def samebits_run(*arguments, **environment):
+    command = [sys.executable, "-m", "samebits", "run", *map(str, arguments)]
+    done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def test_programs_give_the_same_bits_on_every_machine():
+    programs = Path(__file__).with_name("torch_programs.py")
+    outputs = {samebits_run(programs, **machine) for machine in MACHINES}
+    assert len(outputs) == 1
+    assert len(outputs.pop().splitlines()) == 4
+
+
+def test_the_module_does_not_import_torch():
+    code = "import sys, samebits; samebits.torch.reproducible; print('torch' in sys.modules)"
+    assert run_python(code).stdout == "False\n"
+
+
+def test_a_block_leaves_nothing_behind():
+    def attend():
+        x = torch.arange(24.0).view(1, 1, 3, 8).requires_grad_()
+        return torch.nn.functional.scaled_dot_product_attention(x, x, x).grad_fn.name()
+
+    with sb.torch.reproducible():
+        assert torch.tensor(CANCELLING).sum() == 1
+        assert "Flash" not in attend()
+    assert torch.tensor(CANCELLING).sum() != 1
+    assert "Flash" in attend()
+    assert torch.backends.mha.get_fastpath_enabled()
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: torch.linalg.inv(torch.eye(2)), "linalg_inv_ex.default on float32"),
+        (lambda: torch.fft.rfft(torch.ones(4).double()), "_fft_r2c.default on float64"),
+        (lambda: torch.ones(2) * torch.ones(2, dtype=torch.cfloat), "mul.Tensor on complex64"),
+        (lambda: torch.ones(2) * 1j, "mul.Tensor to torch.complex64"),
+        (lambda: torch.hann_window(5), "hann_window.default on float32"),
+        (lambda: torch.arange(1, 4).digamma(), "digamma.default on float32"),
+        (lambda: torch.poisson(torch.ones(2)), "poisson"),
+        (lambda: torch.tensor([math.nan]).long(), "a NaN or a number out of range"),
+        (lambda: torch.tensor([2.0**31]).int(), "a NaN or a number out of range"),
+        (lambda: torch.ones(2).to(torch.float8_e5m2), "float8_e5m2"),
+        (lambda: torch.ones(2).sum(dtype=torch.int64), "with an integer result"),
+        (lambda: SPARSE * 2, "sparse"),
+        (lambda: torch.nn.functional.interpolate(BYTES, 3, mode="bilinear"), "on uint8"),
+    ],
+)
+def test_a_gap_names_the_operation_its_dtype_and_the_line(routed, call, words):
+    with pytest.raises(watch.UncoveredError, match=words) as caught:
+        call()
+    assert f"{__file__}:{call.__code__.co_firstlineno}:" in str(caught.value)
+    with sb.allow():
+        assert isinstance(call(), torch.Tensor)
+
+
+SPARSE = torch.ones(2).to_sparse()
+BYTES = torch.ones(1, 1, 2, 2, dtype=torch.uint8)
+
+
+def test_a_gap_in_the_backward_pass(routed):
+    loss = torch.ones(2, requires_grad=True).lgamma().sum()
+    with pytest.raises(watch.UncoveredError, match="digamma"):
+        loss.backward()
+
+
+def test_warnings_let_the_program_go_on(routed, gaps, monkeypatch):
+    monkeypatch.setattr(watch.settings, "uncovered", "warn")
+    assert torch.linalg.inv(torch.eye(2) * 2)[0, 0] == 0.5
+    assert "aten.linalg_inv_ex.default" in {gap.operation for gap in gaps}
+
+
+def test_flushing_subnormals_changes_no_arithmetic_and_stops_a_comparison(routed):
+    tiny = torch.tensor([3], dtype=torch.int32).view(torch.float32)
+    assert torch.set_flush_denormal(True)
+    try:
+        assert (tiny + tiny).view(torch.int32).item() == 6
+        with pytest.raises(watch.UncoveredError, match="under flush-to-zero"):
+            tiny.relu()
+    finally:
+        torch.set_flush_denormal(False)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: torch.ones(2) + torch.ones(3),
+        lambda: torch.ones(2, 2) @ torch.ones(2, 2).double(),
+        lambda: torch.ones(2, dtype=torch.int64).mul_(0.5),
+        lambda: torch.ones(1).expand(3).exp_(),
+        lambda: torch.ones(0).max(),
+        lambda: torch.ones(2).uniform_(2, 1),
+        lambda: torch.nn.functional.nll_loss(torch.ones(1, 2), torch.tensor([2])),
+        lambda: torch.ones(2).index_add(0, torch.tensor([-1]), torch.ones(1)),
+        lambda: torch.nn.functional.binary_cross_entropy(torch.tensor([2.0]), torch.ones(1)),
+    ],
+)
+def test_errors_are_pytorchs(call):
+    with pytest.raises((RuntimeError, IndexError)) as theirs:
+        call()
+    with sb.torch.reproducible():
+        # What went well for other values must not hide the error.
+        torch.nn.functional.nll_loss(torch.ones(1, 2), torch.tensor([1]))
+        torch.ones(2).index_add(0, torch.tensor([1]), torch.ones(1))
+        with pytest.raises(theirs.type) as ours:
+            call()
+    assert str(ours.value) == str(theirs.value)
+
+
+def test_results_are_ordinary_tensors(routed):
+    x = torch.randn(2, 3, 4, 5).contiguous(memory_format=torch.channels_last)
+    for y in (x.exp(), torch.nn.functional.gelu(x), torch.conv2d(x, torch.ones(3, 3, 1, 1))):
+        assert y.stride() == x.stride()
+        assert not y._is_view()
+        assert y.resize_(1000).numel() == 1000
+    assert x.resize_(1000).numel() == 1000
+    assert torch.ones(2, device="meta").exp().digamma().is_meta
+
+
+@pytest.mark.parametrize("write", [torch.Tensor.exp_, lambda x: torch._foreach_exp_([x])])
+def test_autograd_notices_a_write(routed, write):
+    weight, x = torch.ones(2, requires_grad=True), torch.ones(2)
+    loss = (weight * x).sum()
+    write(x)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+
+
+def test_second_derivatives_and_function_transforms(routed):
+    x = torch.linspace(-1, 1, 4, dtype=torch.float64).requires_grad_()
+    assert torch.autograd.gradgradcheck(lambda x: torch.nn.functional.gelu(x).softmax(0), x)
+    assert torch.equal(torch.vmap(torch.func.grad(torch.sin))(x.detach()), x.cos())
+
+
+def test_every_thread_is_covered():
+    code = f"""if True:
+        import _thread, queue
+        from concurrent.futures import ThreadPoolExecutor
+        earlier = ThreadPoolExecutor(1)
+        earlier.submit(int).result()
+        import torch
+        from samebits._program import torch_layer
+        torch_layer.install()
+
+        def work():
+            x = torch.tensor({CANCELLING}, requires_grad=True)
+            (x * 2 * x.sum()).sum().backward()
+            torch.manual_seed(0)
+            return x.grad.tolist(), torch.randn(20).tolist(), (torch.arange(3) + 1).tolist()
+
+        answers = queue.Queue()
+        _thread.start_new_thread(lambda: answers.put(work()), ())
+        results = [answers.get(), work(), earlier.submit(work).result()]
+        results.append(ThreadPoolExecutor(1).submit(work).result())
+        print(results[0][0], results.count(results[0]))
+        print(earlier.submit(torch.ones(1).digamma).exception())"""
+    values, gap = run_python(code).stdout.splitlines()
+    assert values == f"{[4.0] * 5} 4"
+    assert "aten.digamma.default on float32 is not covered" in gap
+
+
+@pytest.mark.parametrize("observe", [False, True])
+def test_a_trace_shows_operations_but_not_their_steps(tmp_path, observe):
+    script, trace = tmp_path / "script.py", tmp_path / "trace"
+    script.write_text(
+        f"import torch\nx = torch.empty(5).copy_(torch.tensor({CANCELLING}))\n"
+        "y = torch.nn.functional.gelu(x.view(5, 1))\nprint(x.sum().item() == 1)"
+    )
+    assert samebits_run("--trace", trace, *["--observe"] * observe, script) == f"{not observe}\n"
+    steps = [json.loads(line) for line in trace.read_text().splitlines() if line[0] == "["]
+    steps = [step for step in steps if step[0].startswith("aten.")]
+    names = [step[0].split(".")[1] for step in steps]
+    assert names == ["copy_", "gelu", "sum", "_local_scalar_dense"]
+    zeros, values = (sb.fingerprint(torch.tensor(x))[:16] for x in ([0.0] * 5, CANCELLING))
+    assert steps[0][1:] == [
+        f"{script}:2",
+        [f"float32[5] {zeros}", f"float32[5] {values}"],
+        [f"float32[5] {values}"],
+    ]
+
+
+def test_a_cuda_generator_follows_the_cpu_generator_with_its_seed():
+    from samebits._program.torch_layer import generators
+
+    cuda, cpu = types.SimpleNamespace(offset=0), torch.Generator().manual_seed(7)
+    cuda.device, cuda.initial_seed = torch.device("cuda"), lambda: 7
+    cuda.get_offset, cuda.set_offset = lambda: cuda.offset, lambda n: setattr(cuda, "offset", n)
+    for count in (5, 0, 1000, 624, 3):
+        with generators.on_host(cuda, cuda.device) as mirror:
+            drawn = torch.randperm(count, generator=mirror)
+        assert torch.equal(drawn, torch.randperm(count, generator=cpu))
+        if count > 600:
+            generators._mirrors.clear()  # as in a new process, which has loaded the state
+
+
+@pytest.mark.gpu
+def test_a_gpu_gives_the_cpus_bits(routed):
+    if not torch.cuda.is_available():
+        pytest.skip("no GPU")
+    import torch_programs
+
+    def results(program, device):
+        torch.manual_seed(3)
+        with torch.device(device):
+            return [sb.fingerprint(result.detach()) for result in program()]
+
+    for program in (torch_programs.mlp, torch_programs.transformer):
+        assert results(program, "cuda") == results(program, "cpu")
