@@ -20,12 +20,7 @@ torch = pytest.importorskip("torch")
 nn, functional = torch.nn, torch.nn.functional
 
 # PyTorch's samples reach these operations, which docs/run-torch.md lists as not covered yet.
-NOT_YET = """
-    linalg cholesky geqrf ormqr lu_unpack triangular_solve fft special polar _to_copy digamma
-    polygamma mvlgamma igamma i0 frexp grid_sampler hist mode hash_tensor index_reduce
-    scatter_reduce segment_reduce ctc_loss multilabel_margin rrelu fractional_max_pool _pdist _aa
-    _batch_norm_with_update _unsafe_masked_index linear_cross_entropy
-""".split()
+NOT_YET = ["linalg", "cholesky", "geqrf", "ormqr", "lu_unpack", "triangular_solve", "fft", "special", "polar", "_to_copy", "digamma", "polygamma", "mvlgamma", "igamma", "i0", "frexp", "grid_sampler", "hist", "mode", "hash_tensor", "index_reduce", "scatter_reduce", "segment_reduce", "ctc_loss", "multilabel_margin", "rrelu", "fractional_max_pool", "_pdist", "_aa", "_batch_norm_with_update", "_unsafe_masked_index", "linear_cross_entropy"]
 
 
 @pytest.fixture
@@ -49,7 +44,7 @@ def normal(format, *shape, seed=0):
 
 
 def dots(a, b, format):
-    return [[reductions.dot(list(row), list(column), format) for column in b.T] for row in a]
+    return [[reductions.exact_dot(list(row), list(column), format) for column in b.T] for row in a]
 
 
 @pytest.mark.parametrize("dtypes", ["float64", "float32,int64"])

@@ -20,10 +20,7 @@ MOST_SAMPLES = 10
 TOLERANCES = {torch.float64: 1e-9, torch.float32: 2e-4, torch.bfloat16: 1e-1}
 
 # Only the dtypes, shapes and strides of these can agree: they are random, or leave memory unset.
-UNPREDICTABLE = """
-    bernoulli cauchy dropout empty exponential geometric log_normal multinomial normal rand uniform
-    scaled_dot_product_attention multi_head_attention_forward resize
-""".split()
+UNPREDICTABLE = ["bernoulli", "cauchy", "dropout", "empty", "exponential", "geometric", "log_normal", "multinomial", "normal", "rand", "uniform", "scaled_dot_product_attention", "multi_head_attention_forward", "resize"]
 # Among equal values, PyTorch may give any one's index.
 TIED = ("topk", "kthvalue", "median", "nanmedian")
 

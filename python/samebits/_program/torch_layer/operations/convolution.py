@@ -28,9 +28,7 @@ class _Axis(NamedTuple):
     outputs: int
 
 
-def _axes(
-    weight: Tensor, outputs: Sequence[int], *per_axis: Sequence[int]
-) -> list[_Axis]:
+def _axes(weight: Tensor, outputs: Sequence[int], *per_axis: Sequence[int]) -> list[_Axis]:
     """`per_axis` are the strides, dilations and paddings. A single value serves every axis."""
     full = [list(values) * (len(outputs) // len(values)) for values in per_axis]
     return [_Axis(*values) for values in zip(weight.shape[2:], *full, outputs, strict=True)]

@@ -188,7 +188,9 @@ def embedding_bag(
     if len(offsets) and (offsets[0] != 0 or offsets[-1] > len(index) or (offsets.diff() < 0).any()):
         raise RuntimeError("offsets must ascend from 0, and not pass the number of indices")
     count = len(offsets) - includes_end
-    bags = torch.searchsorted(offsets, torch.arange(len(index), device=index.device), right=True) - 1
+    bags = (
+        torch.searchsorted(offsets, torch.arange(len(index), device=index.device), right=True) - 1
+    )
     kept = bags < count
     if padding_row is not None:
         kept &= index != padding_row % len(table)

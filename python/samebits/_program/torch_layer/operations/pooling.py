@@ -36,7 +36,10 @@ def _sliding(
     axes = []
     for axis, (length, count) in enumerate(zip(inputs, outputs, strict=True)):
         size, step, margin = (v[axis % len(v)] for v in (kernel, stride or kernel, padding))
-        padded = [(i * step - margin, min(i * step + size, length + 2 * margin) - margin) for i in range(count)]
+        padded = [
+            (i * step - margin, min(i * step + size, length + 2 * margin) - margin)
+            for i in range(count)
+        ]
         inside = [(max(start, 0), min(end, length)) for start, end in padded]
         counts = [end - start for start, end in (padded if count_padding else inside)]
         if divisor:

@@ -139,7 +139,9 @@ def renorm(x: Tensor, order: float, dim: int, largest: float) -> Tensor:
     return x * torch.where(norms > largest, torch.div(largest, norms + guard), 1.0)
 
 
-def _along(function: Callable[..., Any], out: Tensor, x: Tensor, dim: int, *_: Any, **__: Any) -> None:
+def _along(
+    function: Callable[..., Any], out: Tensor, x: Tensor, dim: int, *_: Any, **__: Any
+) -> None:
     if x.numel():
         x = bridge.cast(x, out.dtype)
         bridge.compute(function, torch.atleast_1d(out), torch.atleast_1d(x), axis=dim)  # type: ignore[no-untyped-call]
