@@ -190,6 +190,18 @@ def test_second_derivatives_and_function_transforms(routed):
     assert torch.equal(torch.vmap(torch.func.grad(torch.sin))(x.detach()), x.cos())
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")  # from the compilers' own modules
+def test_compiled_functions_run_under_the_mode(routed):
+    def total(x):
+        return (x * 2).sum()
+
+    def backend(*_):
+        pytest.fail("a graph was compiled")
+
+    for compiled in (torch.compile(total, backend=backend), torch.jit.script(total)):
+        assert [compiled(torch.tensor(CANCELLING)).item() for _ in range(3)] == [2] * 3
+
+
 def test_every_thread_is_covered():
     code = f"""if True:
         import _thread, queue

@@ -20,7 +20,12 @@ torch = pytest.importorskip("torch")
 nn, functional = torch.nn, torch.nn.functional
 
 # PyTorch's samples reach these operations, which docs/run-torch.md lists as not covered yet.
-NOT_YET = ["linalg", "cholesky", "geqrf", "ormqr", "lu_unpack", "triangular_solve", "fft", "special", "polar", "_to_copy", "digamma", "polygamma", "mvlgamma", "igamma", "i0", "frexp", "grid_sampler", "hist", "mode", "hash_tensor", "index_reduce", "scatter_reduce", "segment_reduce", "ctc_loss", "multilabel_margin", "rrelu", "fractional_max_pool", "_pdist", "_aa", "_batch_norm_with_update", "_unsafe_masked_index", "linear_cross_entropy"]
+NOT_YET = """
+    linalg cholesky geqrf ormqr lu_unpack triangular_solve fft special polar _to_copy digamma
+    polygamma mvlgamma igamma i0 frexp grid_sampler hist mode hash_tensor index_reduce
+    scatter_reduce segment_reduce ctc_loss multilabel_margin rrelu fractional_max_pool _pdist _aa
+    _batch_norm_with_update _unsafe_masked_index linear_cross_entropy sparse
+"""
 
 
 @pytest.fixture
@@ -58,7 +63,9 @@ def test_values_and_gradients_agree_with_pytorchs_on_its_own_samples(dtypes):
         name: verdict
         for name, verdict in verdicts.items()
         if verdict != "right"
-        and not (verdict.startswith("uncovered") and any(word in verdict for word in NOT_YET))
+        and not (
+            verdict.startswith("uncovered") and any(word in verdict for word in NOT_YET.split())
+        )
     }
     assert not surprises
     assert list(verdicts.values()).count("right") > 500

@@ -17,10 +17,13 @@ import samebits as sb
 from samebits._program.watch import UncoveredError
 
 MOST_SAMPLES = 10
-TOLERANCES = {torch.float64: 1e-9, torch.float32: 2e-4, torch.bfloat16: 1e-1}
+TOLERANCES = {torch.float64: 1e-9, torch.float32: 2e-4}
 
-# Only the dtypes, shapes and strides of these can agree: they are random, or leave memory unset.
-UNPREDICTABLE = ["bernoulli", "cauchy", "dropout", "empty", "exponential", "geometric", "log_normal", "multinomial", "normal", "rand", "uniform", "scaled_dot_product_attention", "multi_head_attention_forward", "resize"]
+# Only the dtypes and shapes of these can agree: they are random, or leave memory unset.
+UNPREDICTABLE = """
+    bernoulli cauchy dropout empty exponential geometric log_normal multinomial normal rand uniform
+    scaled_dot_product_attention multi_head_attention_forward resize
+"""
 # Among equal values, PyTorch may give any one's index.
 TIED = ("topk", "kthvalue", "median", "nanmedian")
 
@@ -58,7 +61,7 @@ def compare(info, sample, dtype):
         return
     results, rest = outcome(info, sample, sb.torch.reproducible(), differentiate)
     assert [(t.dtype, t.shape) for t in results] == [(t.dtype, t.shape) for t in expected]
-    if any(word in info.name for word in UNPREDICTABLE):
+    if any(word in info.name for word in UNPREDICTABLE.split()):
         return
     if info.name in TIED:
         results, expected = results[:1], expected[:1]

@@ -34,7 +34,7 @@ def _without_fused_paths() -> Iterator[None]:
 def routing(matmul: Method | None = None) -> Iterator[None]:
     """Covers this thread, the backward passes that it starts, and the processes that it forks."""
     with _without_fused_paths(), contextlib.ExitStack() as stack:
-        mode = current_mode() or stack.enter_context(ProgramMode())
+        mode = current_mode() or stack.enter_context(ProgramMode())  # type: ignore[no-untyped-call]
         stack.callback(setattr, mode, "matmul", mode.matmul)
         mode.matmul = matmul or mode.matmul
         yield

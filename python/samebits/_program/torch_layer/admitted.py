@@ -4,6 +4,7 @@ Views are admitted too. No kernel that adds or multiplies floating-point numbers
 """
 
 import math
+import os
 import threading
 from typing import Any
 
@@ -40,7 +41,7 @@ _MOVES = _names("""
     reflection_pad3d repeat replication_pad1d replication_pad2d replication_pad3d roll rot90
     select_backward select_copy select_scatter slice_backward slice_copy slice_scatter split_copy
     split_with_sizes_copy squeeze_copy stack t_copy take transpose_copy tril triu unbind_copy
-    unfold_copy unsqueeze_copy view_copy zero zeros zeros_like
+    unfold_copy unsqueeze_copy view_copy zero zeros zeros_like _conj_physical conj_physical
 """)
 
 # These move values too, and convert a number to the tensor's dtype.
@@ -60,6 +61,9 @@ _SELECTIONS = _names("""
 """)
 
 _flag_lock = threading.Lock()
+os.register_at_fork(
+    before=_flag_lock.acquire, after_in_parent=_flag_lock.release, after_in_child=_flag_lock.release
+)
 
 
 def _narrowed(value: Any, dtype: torch.dtype) -> Any:

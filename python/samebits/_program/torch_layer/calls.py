@@ -31,12 +31,16 @@ def _store(out: Tensor, result: Tensor | None) -> Tensor:
     return out.copy_(result)
 
 
+def _shares_memory(x: Tensor, y: Tensor) -> bool:
+    return torch._C._is_alias_of(x, y)  # type: ignore[attr-defined, no-any-return]
+
+
 def _conformed(result: Tensor | None, layout: Layout, others: list[Tensor]) -> Tensor:
     if (
         result is not None
         and Layout.of(result) == layout
         and not result.storage_offset()
-        and not any(torch._C._is_alias_of(result, other) for other in others)
+        and not any(_shares_memory(result, other) for other in others)
     ):
         return result
     return _store(layout.empty(), result)

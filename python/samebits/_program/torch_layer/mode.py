@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+from torch._C._dynamo import eval_frame
 from torch.utils._python_dispatch import TorchDispatchMode, _get_current_dispatch_mode_stack
 
 from .. import watch
@@ -42,7 +43,7 @@ def _definition(operation: Operation) -> Definition | None:
 @functools.cache
 def parts_of(operation: Operation) -> Callable[..., Any] | None:
     """What splits a composite into other operations. Autograd does that, where it is not off."""
-    name = operation.name()
+    name = operation._name
     if not torch._C._dispatch_has_kernel(name) or not _has_kernel(name, COMPOSITE_KEY):
         return None
     definition = _definition(operation)
@@ -89,13 +90,13 @@ def _run(operation: Operation, args: Arguments, kwargs: Keywords) -> Any:
     return operation(*args, **kwargs)
 
 
-class _Mode(TorchDispatchMode):
+class _Mode(TorchDispatchMode):  # type: ignore[no-untyped-call]
     @classmethod
     def _should_skip_dynamo(cls) -> bool:
-        return False  # the wrapper would import all of Dynamo, which compiles nothing under a mode
+        return False  # its wrapper is slow, and imports all of Dynamo; see _NEVER_COMPILED
 
 
-class _StepsMode(_Mode):
+class _StepsMode(_Mode):  # type: ignore[no-untyped-call]
     """Routes the steps of a sequence. A trace shows the operation, not its steps."""
 
     # Threads share this mode, so it skips the base class's record of process-wide flags.
@@ -118,7 +119,7 @@ class _StepsMode(_Mode):
 _STEPS = _StepsMode()  # type: ignore[no-untyped-call]
 
 
-class ProgramMode(_Mode):
+class ProgramMode(_Mode):  # type: ignore[no-untyped-call]
     matmul: Method | None = None  # None leaves it to the run's settings
 
     def __torch_dispatch__(
@@ -134,6 +135,11 @@ class ProgramMode(_Mode):
         if watch.is_tracing():
             return tracing.traced(_natively if observe else _run, func, args, kwargs)
         return func(*args, **kwargs) if observe else _run(func, args, kwargs)
+
+
+# torch.compile leaves alone what runs under a mode, but the mode's own code runs outside it.
+_NEVER_COMPILED = eval_frame._FrameExecStrategy(*[eval_frame._FrameAction.SKIP] * 2)
+eval_frame.set_code_exec_strategy(ProgramMode.__torch_dispatch__.__code__, _NEVER_COMPILED)
 
 
 def _natively(operation: Operation, args: Arguments, kwargs: Keywords) -> Any:

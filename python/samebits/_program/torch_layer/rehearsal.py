@@ -53,7 +53,8 @@ class Signature:
     def __init__(self, operation: Operation) -> None:
         arguments = operation._schema.arguments
         self.operation = operation
-        self.names = {a.name for a in arguments}
+        self.has_generator = any(a.name == "generator" for a in arguments)
+        self._has_dtype_keyword = any(a.name == "dtype" and a.kwarg_only for a in arguments)
         self.outs = [a.name for a in arguments if a.is_out]
         self.in_place = name_of(operation) != base_name(operation)
         self.any_number = base_name(operation) in _ANY_NUMBER
@@ -80,7 +81,7 @@ class Signature:
     def inputs_among(self, kwargs: Keywords) -> Keywords:
         """As in PyTorch, the dtype of `out` stands for a missing `dtype`."""
         inputs = {name: value for name, value in kwargs.items() if name not in self.outs}
-        if self.outs and "dtype" in self.names and inputs.get("dtype") is None:
+        if self.outs and self._has_dtype_keyword and inputs.get("dtype") is None:
             inputs["dtype"] = kwargs[self.outs[0]].dtype
         return inputs
 
@@ -106,7 +107,7 @@ def _stand_in(value: Any) -> Any:
 def rehearse(signature: Signature, args: Arguments, kwargs: Keywords) -> list[Layout | None]:
     """It changes no argument and no generator."""
     with unrouted():
-        if "generator" in signature.names:
+        if signature.has_generator:
             device = next((t.device for t in tensors_in(args)), kwargs.get("device") or "cpu")
             given = kwargs.get("generator")
             kwargs = kwargs | {"generator": torch.Generator(given.device if given else device)}

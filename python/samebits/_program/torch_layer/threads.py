@@ -43,7 +43,7 @@ def _cover_later_threads() -> None:
         return start(functools.partial(_under_mode, function), *arguments)
 
     threading.Thread._bootstrap_inner = lambda thread: _under_mode(bootstrap, thread)  # type: ignore[attr-defined]
-    _thread.start_new_thread = start_under_mode  # type: ignore[assignment]
+    _thread.start_new_thread = start_under_mode
 
 
 def _catch(earlier: set[int], operation: Operation, keys: Any, /, *args: Any, **kwargs: Any) -> Any:

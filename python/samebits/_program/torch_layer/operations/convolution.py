@@ -1,7 +1,7 @@
 """Convolutions in any number of dimensions. Each result is one output of a matrix product.
 
-Its terms run over the channels, then over the kernel, in C order. For the weight's gradient they run
-over the batch, then over the positions. Padding takes part as zeros, and the bias is added last.
+Its terms run over the channels, then over the kernel, in C order. For the weight's gradient they
+run over the batch, then the positions. Padding takes part as zeros, and the bias is added last.
 """
 
 import itertools
@@ -51,8 +51,12 @@ def _patches(x: Tensor, axes: list[_Axis], groups: int) -> Tensor:
     return x.reshape(groups, rows // groups, math.prod(x.shape[rank - 1 :]))
 
 
+def _grouped(x: Tensor, groups: int) -> Tensor:
+    return x.reshape(groups, len(x) // groups, *x.shape[1:])
+
+
 def _correlate(x: Tensor, weight: Tensor, axes: list[_Axis], groups: int) -> Tensor:
-    y = weight.flatten(1).unflatten(0, (groups, -1)).bmm(_patches(x, axes, groups))
+    y = _grouped(weight.flatten(1), groups).bmm(_patches(x, axes, groups))
     return y.view(len(weight), len(x), *(axis.outputs for axis in axes)).transpose(0, 1)
 
 
@@ -70,8 +74,8 @@ def _phase(axis: _Axis, residue: int, length: int) -> tuple[list[int], _Axis] | 
 def _transposed(
     y: Tensor, weight: Tensor, axes: list[_Axis], groups: int, lengths: Sequence[int]
 ) -> Tensor:
-    """The adjoint of `_correlate`: a correlation with taps reversed, for each phase of the stride."""
-    weight = weight.unflatten(0, (groups, -1)).transpose(1, 2).flatten(0, 1)
+    """The adjoint of `_correlate`: one with the taps reversed, for each phase of the stride."""
+    weight = _grouped(weight, groups).transpose(1, 2).flatten(0, 1)
     x = y.new_zeros(len(y), len(weight), *lengths)
     for residues in itertools.product(*(range(axis.stride) for axis in axes)):
         phases = list(filter(None, map(_phase, axes, residues, lengths)))
@@ -80,12 +84,14 @@ def _transposed(
             for dim, (taps, _) in enumerate(phases, 2):
                 part = part.index_select(dim, torch.tensor(taps, device=y.device))
             places = [slice(r, None, axis.stride) for r, axis in zip(residues, axes, strict=True)]
-            x[(..., *places)] = _correlate(y, part, [axis for _, axis in phases], groups)
+            x[(slice(None), slice(None), *places)] = _correlate(
+                y, part, [axis for _, axis in phases], groups
+            )
     return x
 
 
 def _weight_gradient(grad: Tensor, x: Tensor, axes: list[_Axis], groups: int) -> Tensor:
-    rows = grad.transpose(0, 1).flatten(1).unflatten(0, (groups, -1))
+    rows = _grouped(grad.transpose(0, 1).flatten(1), groups)
     return rows.bmm(_patches(x, axes, groups).mT)
 
 

@@ -46,7 +46,7 @@ def operand_pair(x: Any, y: Any) -> tuple[Tensor, Tensor]:
 
 @sequence("round.decimals round.decimals_out round_.decimals")
 def round_to_decimals(x: Tensor, *, decimals: int) -> Tensor:
-    scale = float(10 ** abs(decimals))
+    scale = float(f"1e{abs(decimals)}")
     return (x * scale).round() / scale if decimals >= 0 else (x / scale).round() * scale
 
 
@@ -62,7 +62,7 @@ def fmod(x: Any, y: Any) -> Tensor:
     if (((dividend / divisor).abs() > _LARGEST_QUOTIENT) & (y != 0) & x.isfinite()).any():
         raise UnsupportedError(f"with a quotient above {_LARGEST_QUOTIENT}")
     exact: Tensor = native(aten.fmod, dividend, divisor)
-    return exact.to(x.dtype) * 1  # the product makes a NaN canonical
+    return torch.mul(exact.to(x.dtype), 1)  # the product makes a NaN canonical
 
 
 def _wraps(rest: Tensor, divisor: Tensor) -> Tensor:

@@ -1,4 +1,4 @@
-"""Writes through indices. What lands on one place is summed exactly, with the value already there."""
+"""Writes through indices. What lands on one place is summed exactly, with what is there."""
 
 from collections.abc import Sequence
 from typing import Any

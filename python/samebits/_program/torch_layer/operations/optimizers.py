@@ -1,4 +1,4 @@
-"""Operations on lists of tensors. They take the steps of the plain optimisers, for the same bits."""
+"""Operations on lists of tensors. They take the plain optimisers' steps, for the same bits."""
 
 from collections.abc import Callable
 from typing import Any

@@ -16,7 +16,7 @@ aten = torch.ops.aten
 
 
 class _Windows(NamedTuple):
-    """Those of one axis: where each starts and ends in the input, and what its sum is divided by."""
+    """Those of one axis: where each starts and ends in the input, and the divisor of its sum."""
 
     starts: list[int]
     ends: list[int]
@@ -64,6 +64,12 @@ def _on_axes(values: Tensor, axis: int, rank: int) -> Tensor:
     return values.view(shape)
 
 
+def _cropped(x: Tensor, starts: Sequence[int], lengths: Sequence[int]) -> Tensor:
+    for dim, (start, length) in enumerate(zip(starts, lengths, strict=True), -len(lengths)):
+        x = x.narrow(dim, start, length)
+    return x
+
+
 def _places(axes: list[_Windows], x: Tensor) -> tuple[list[Tensor], Tensor]:
     """Indices of shape (*outputs, *window), and the divisors. Short windows point past the end."""
     indices, divisors = [], torch.ones((), dtype=torch.int64, device=x.device)
@@ -94,7 +100,7 @@ def _average_backward(
     indices, divisors = _places(windows(lengths, grad.shape[-rank:], *options), x)
     shares = (grad / divisors).reshape(*grad.shape, *[1] * rank)
     padded = summed_into([*x.shape[:-rank], *(n + 1 for n in lengths)], indices, shares)
-    return padded[(..., *map(slice, lengths))]
+    return _cropped(padded, [0] * rank, lengths)
 
 
 def _maximum_backward(rank: int, grad: Tensor, x: Tensor, *options: Any) -> Tensor:
@@ -144,7 +150,7 @@ def fold(
         counts.append(len(windows))
     planes = (*columns.shape[:-2], columns.shape[-2] // math.prod(kernel))
     image = summed_into([*planes, *padded], indices, columns.reshape(*planes, *kernel, *counts))
-    return image[(..., *(slice(m, m + n) for m, n in zip(padding, lengths, strict=True)))]
+    return _cropped(image, padding, lengths)
 
 
 @sequence("max_unpool2d max_unpool3d")

@@ -32,6 +32,12 @@ def add_product(
     return _plus(x, multiply(a, b), beta, alpha)
 
 
+@sequence("linear.out", widen=False)
+def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """Its other form is a composite of the operations above."""
+    return torch.nn.functional.linear(x, weight, bias)
+
+
 @sequence("addbmm")
 def addbmm(x: Tensor, a: Tensor, b: Tensor, *, beta: float = 1, alpha: float = 1) -> Tensor:
     return _plus(x, a.transpose(0, 1).flatten(1).mm(b.flatten(0, 1)), beta, alpha)

@@ -3,6 +3,7 @@
 That generator only ever makes integers here, so seeds and saved states work as they always do.
 """
 
+import functools
 import math
 from typing import Any
 
@@ -37,8 +38,7 @@ def _doubles(
     return _drawn(out, distribution, generator)
 
 
-def _sampler(names: str) -> Any:
-    return sequence(names, widen=False, integers=True, takes_layout=True)
+_sampler = functools.partial(sequence, widen=False, integers=True, takes_layout=True)
 
 
 @_sampler("uniform")

@@ -40,7 +40,7 @@ def _reduce(
     return bridge.compute(function, out, x, axis=_axes(x, dim), keepdims=keepdim)
 
 
-for _names, _function in {
+_PLAIN: dict[str, Callable[..., Any]] = {
     "sum": sb.sum,
     "nansum": sb.nansum,
     "mean": sb.mean,
@@ -48,7 +48,8 @@ for _names, _function in {
     "logsumexp": sb.logsumexp,
     "amax max.default max.unary_out": sb.max,
     "amin min.default min.unary_out": sb.min,
-}.items():
+}
+for _names, _function in _PLAIN.items():
     primitive(_names)(functools.partial(_reduce, _function))
 
 
