@@ -57,7 +57,7 @@ def routed():
 def samebits_run(*arguments, **environment):
     command = [sys.executable, "-m", "samebits", "run", *map(str, arguments)]
     done = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    assert (done.returncode, done.stderr) == (0, "")
     return done.stdout
 
 

@@ -12,28 +12,25 @@ from .context import Method
 from .mode import ProgramMode, current_mode
 
 
-@contextlib.contextmanager
-def _without_fused_paths() -> Iterator[None]:
+def _set_fused_paths(attention: bool, scripts: bool) -> None:
     """Fused transformer layers, and TorchScript's fuser, would hide operations from the mode."""
-    if watch.settings.observe:
-        yield
-        return
-    composites.register()
-    attention = torch.backends.mha.get_fastpath_enabled()
-    fuser = torch._C._jit_texpr_fuser_enabled()
-    torch.backends.mha.set_fastpath_enabled(False)
-    torch._C._jit_set_texpr_fuser_enabled(False)
-    try:
-        yield
-    finally:
-        torch.backends.mha.set_fastpath_enabled(attention)
-        torch._C._jit_set_texpr_fuser_enabled(fuser)
+    torch.backends.mha.set_fastpath_enabled(attention)
+    torch._C._jit_set_texpr_fuser_enabled(scripts)
+
+
+def _prepare() -> None:
+    if not watch.settings.observe:
+        composites.register()
+        _set_fused_paths(False, False)
 
 
 @contextlib.contextmanager
-def routing(matmul: Method | None = None) -> Iterator[None]:
+def routing(matmul: Method | None) -> Iterator[None]:
     """Covers this thread, the backward passes that it starts, and the processes that it forks."""
-    with _without_fused_paths(), contextlib.ExitStack() as stack:
+    fused = torch.backends.mha.get_fastpath_enabled(), torch._C._jit_texpr_fuser_enabled()
+    with contextlib.ExitStack() as stack:
+        stack.callback(_set_fused_paths, *fused)
+        _prepare()
         mode = current_mode() or stack.enter_context(ProgramMode())  # type: ignore[no-untyped-call]
         stack.callback(setattr, mode, "matmul", mode.matmul)
         mode.matmul = matmul or mode.matmul
@@ -41,9 +38,8 @@ def routing(matmul: Method | None = None) -> Iterator[None]:
 
 
 @functools.cache
-def install() -> contextlib.ExitStack:
-    """Covers the whole process. The cache holds the blocks open for good."""
-    stack = contextlib.ExitStack()
-    stack.enter_context(routing())
+def install() -> None:
+    """Covers the whole process, for good."""
+    _prepare()
+    ProgramMode().__enter__()  # type: ignore[no-untyped-call]
     threads.cover_others()
-    return stack

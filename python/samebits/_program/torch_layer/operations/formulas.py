@@ -62,7 +62,7 @@ def fmod(x: Any, y: Any) -> Tensor:
     if (((dividend / divisor).abs() > _LARGEST_QUOTIENT) & (y != 0) & x.isfinite()).any():
         raise UnsupportedError(f"with a quotient above {_LARGEST_QUOTIENT}")
     exact: Tensor = native(aten.fmod, dividend, divisor)
-    return torch.mul(exact.to(x.dtype), 1)  # the product makes a NaN canonical
+    return exact.to(x.dtype) * 1  # the product makes a NaN canonical
 
 
 def _wraps(rest: Tensor, divisor: Tensor) -> Tensor:
@@ -79,7 +79,7 @@ def remainder(x: Any, y: Any) -> Tensor:
 @sequence("div")
 def rounded_quotient(x: Any, y: Any, *, rounding_mode: str | None) -> Tensor:
     x, y = operand_pair(x, y)
-    quotient = x / y
+    quotient: Tensor = x / y
     if rounding_mode != "floor":
         return quotient.trunc() if rounding_mode else quotient
     rest = x.fmod(y)
