@@ -316,6 +316,7 @@ def test_damaged_vectors_are_not_run(conform, suite, capsys, cause):
         "conform --json no/such/folder.json",
         "conform --repeat 0",
         "conform --case exp",
+        pytest.param(f"conform --json {'a' * 300}/b", id="a name that is too long"),
         "conform --case exp.txt:3 --level full",
     ],
 )
@@ -328,6 +329,17 @@ def test_bad_usage(line):
 def test_a_case_that_is_not_there(suite, capsys):
     assert _cli.main(["conform", "--case", "exp.txt:1"]) == 2
     assert "no case at 'exp.txt:1'" in capsys.readouterr().err
+
+
+def test_a_closed_pipe_is_no_mismatch_and_keeps_the_report(tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    options = ["--case", "exp.txt:3", "--json", tmp_path / "report"]
+    command = [sys.executable, "-m", "samebits", "conform", *options]
+    done = subprocess.run(command, stdout=writer, stderr=subprocess.PIPE, text=True)
+    os.close(writer)
+    assert (done.returncode, "Traceback" in done.stderr) == (3, False)
+    assert read_report(tmp_path / "report")["verdict"] == "not-run"
 
 
 def test_a_terminal_gets_a_progress_bar():

@@ -254,6 +254,25 @@ def test_reports_without_digests_to_compare(diff):
     assert (status, "They ran different cases" in text) == (1, True)
 
 
+def test_a_report_says_nothing_of_a_case_that_it_did_not_run(diff):
+    status, text = diff(report(level="case", case="a:1"), report(FAILED, level="case", case="b:2"))
+    assert (status, "The cases differ: a:1 and b:2." in text) == (1, True)
+    assert "They disagree" not in text
+    assert diff(report(level="case", case="a:1"), report(level="case", case="b:2"))[0] == 1
+
+
+@pytest.mark.parametrize("error", [RuntimeError("no such ISA"), KeyError("a bug")])
+def test_a_failure_to_run_is_no_mismatch(monkeypatch, capsys, error):
+    def fail(a, b):
+        raise error
+
+    monkeypatch.setattr("samebits._diff.diff", fail)
+    assert _cli.main(["diff", "a", "b"]) == 3
+    shown = capsys.readouterr().err
+    assert error.args[0] in shown
+    assert ("Traceback" in shown) == isinstance(error, KeyError)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
 def test_a_report_that_was_saved_again(diff, encoding):
     assert diff(PASSED.read_text().replace("\n", "\r\n").encode(encoding), PASSED)[0] == 0

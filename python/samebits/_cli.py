@@ -2,9 +2,12 @@
 
 import argparse
 import importlib
+import os
 import pkgutil
 import sys
+import traceback
 from collections.abc import Sequence
+from pathlib import Path
 
 from . import _commands
 from ._version import __version__
@@ -26,10 +29,29 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _flush_output() -> None:
+    """What cannot be written is dropped, or Python would try again as it exits."""
+    try:
+        print(end="", flush=True)
+    except OSError:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), sys.stdout.fileno())
+        raise
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
+    """No exception may escape, since Python's exit status for one would read as a mismatch."""
     options = _parser().parse_args(arguments)
     try:
-        return int(options.run(options))
+        try:
+            return int(options.run(options))
+        finally:
+            _flush_output()
     except _commands.CommandError as error:
         print(f"samebits: {error}", file=sys.stderr)
         return error.status
+    except (OSError, RuntimeError, ImportError, MemoryError) as error:
+        print(f"samebits: could not run: {str(error) or type(error).__name__}", file=sys.stderr)
+    except Exception:
+        traceback.print_exc()
+    return _commands.Status.NOT_RUN

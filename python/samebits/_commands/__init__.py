@@ -38,9 +38,12 @@ def gpu_number(text: str) -> int | None:
 def output_path(text: str) -> Path:
     """Refuses before the work what could not be written after it."""
     path = Path(text)
-    if path.exists() and not path.is_file():
-        raise argparse.ArgumentTypeError(f"{text!r} is not a regular file")
-    path = path.resolve()
+    try:
+        if path.exists() and not path.is_file():
+            raise argparse.ArgumentTypeError(f"{text!r} is not a regular file")
+        path = path.resolve()
+    except (OSError, RuntimeError) as error:  # the second is a loop of links, before Python 3.13
+        raise argparse.ArgumentTypeError(str(error)) from None
     if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
         raise argparse.ArgumentTypeError(f"{path.parent} is not a folder that can be written to")
     return path

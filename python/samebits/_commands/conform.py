@@ -54,11 +54,15 @@ def run(options: argparse.Namespace) -> Status:
             report = verdict.conform(installed("vectors"), request, display)
         except verdict.UnknownCaseError as error:
             raise CommandError(str(error)) from None
-    if report["reason"]:
-        display.note(f"could not run: {report['reason']}")
-    for key in ("suite", "level", "verdict", "digest"):
-        if report[key]:
-            print_fact(key, report[key])
-    if options.json:
-        write_output(options.json, f"{json.dumps(report, indent=1)}\n")
+
+    # The file comes first, in case whatever reads the lines has stopped.
+    try:
+        if options.json:
+            write_output(options.json, f"{json.dumps(report, indent=1)}\n")
+    finally:
+        if report["reason"]:
+            display.note(f"could not run: {report['reason']}")
+        for key in ("suite", "level", "verdict", "digest"):
+            if report[key]:
+                print_fact(key, report[key])
     return _VERDICTS[report["verdict"]]

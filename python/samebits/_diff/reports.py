@@ -16,7 +16,8 @@ from .errors import BadFileError
 Report = dict[str, Any]
 _Failure = dict[str, str]
 
-_MUST_AGREE = ("suite", "level", "verdict", "digest")
+_SCOPE = ("suite", "level", "case")
+_MUST_AGREE = (*_SCOPE, "verdict", "digest")
 _CASES_SHOWN = 5
 _LONGEST_SHOWN = 100  # characters of a list of values
 
@@ -102,7 +103,7 @@ def _lines(names: list[str], reports: list[Report], same: bool) -> Iterator[str]
     for name, report in zip(names, reports, strict=True):
         yield from _verdict_lines(name, report)
     if a["digest"] and b["digest"]:
-        if (a["suite"], a["level"]) == (b["suite"], b["level"]):
+        if all(a[key] == b[key] for key in _SCOPE):
             yield from _case_lines(reports)
         else:
             yield "They ran different cases. To compare their bits, run one suite at one level."
@@ -116,7 +117,7 @@ def _lines(names: list[str], reports: list[Report], same: bool) -> Iterator[str]
 
 def open_report(path: Path) -> Report:
     try:
-        return read_report(path)
+        return {"case": None} | read_report(path)  # those of suite 1 lack the key
     except ValueError as error:
         raise BadFileError(str(error)) from None
 
