@@ -212,6 +212,17 @@ def test_flushed_subnormals():
         assert judge(operation, *arguments, result=result)[0] == "flushed subnormals", operation
 
 
+def test_an_integer_that_is_rounded_twice_was_not_flushed():
+    x = np.array([2**53 + 2**29 + 1])
+    found = sb.explain(sb.astype, x, "float32", results={"twice": x.astype("f8").astype("f4")})
+    assert (found.errors, found.causes) == ({"twice": 1}, {"twice": None})
+
+
+def test_which_value_is_not_finite():
+    assert "inf; that is not" in str(sb.explain(sb.sum, [1.0], results={"a": math.inf}))
+    assert "1.0; the true value is not" in str(sb.explain(sb.sum, [math.nan], results={"a": 1.0}))
+
+
 def test_flushing_is_named_while_it_is_still_on():
     pytest.importorskip("torch")
     code = """if True:

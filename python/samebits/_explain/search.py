@@ -203,6 +203,8 @@ class Search:
 
     def _may_flush(self, row: Row, witness: Witness, arithmetic: Arithmetic) -> bool:
         """Whether anything is small enough to matter. A square or an exponential may be."""
+        if self._call.family == "astype" and row.inputs[0].dtype.kind in "iub":
+            return False  # the replay would round an integer twice, and blame that on flushing
         limit = arithmetic.least_normal * 2.0**arithmetic.format.precision
         if abs(float(witness.true)) < limit or self._call.is_elementwise:
             return True

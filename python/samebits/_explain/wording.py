@@ -82,7 +82,7 @@ def error_line(name: object, call: Call, errors: Errors) -> str:
     if not errors.samples:
         size = "only the sign of a zero differs"
     elif errors.ulps == FARTHEST or np.isinf(given) or np.isinf(true):
-        size = "one is not a finite number"
+        size = f"{'the true value' if np.isfinite(given) else 'that'} is not a finite number"
     else:
         size = f"off by {errors.ulps:,} ULP"
         size += (
