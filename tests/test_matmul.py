@@ -119,7 +119,7 @@ def contiguous_layouts(matrix):
 
 @both_methods
 @both_wide
-@pytest.mark.parametrize("terms", [1, 7, 8, 15, 16, 17, 255, 259, 531, 2049, 2321])
+@pytest.mark.parametrize("terms", [1, 7, 8, 15, 16, 17, 255, 259, 531, 1024, 2049, 2321])
 def test_a_matrix_and_a_vector(method, wide, terms):
     rng = np.random.default_rng(terms)
     lines, x = wide.near(rng.normal(size=(5, terms))), wide.near(rng.normal(size=(terms, 1)))
@@ -134,17 +134,48 @@ def test_a_matrix_and_a_vector(method, wide, terms):
                 assert_bits(sb.matmul(x, matrix.T, method=method), expected[chosen], wide)
 
 
+@pytest.mark.parametrize("terms", [5, 270, 2060])
+def test_lines_that_lie_whole_pages_apart(terms):
+    rng = np.random.default_rng(terms)
+    lines, x = (FLOAT32.near(rng.normal(size=size)) for size in ((3, terms + 16), (terms + 16, 1)))
+    expected = expected_product(lines, x, "fixed", FLOAT32, FLOAT32)[:, 0]
+    for start in range(17):
+        matrix = np.full((18, 3 * 1024), math.nan, np.float32)[:, start : start + len(x)]
+        matrix[...] = np.tile(lines, (6, 1))
+        for _ in each_isa():
+            obtained = sb.matmul(matrix, FLOAT32.array(x[:, 0]), method="fixed")
+            assert_bits(obtained, np.tile(expected, 6), FLOAT32)
+
+
+@both_wide
+@settings(max_examples=40)
+@given(data=st.data())
+def test_hard_lines_among_easy_ones(wide, data):
+    """A few are done singly, and many in tiles."""
+    x, y = data.draw(strategies.term_pairs(wide).filter(lambda pair: len(pair[0]) < 2500))
+    target = data.draw(st.sampled_from([wide] * 3 + list(FORMATS)))
+    easy = np.random.default_rng(0).normal(size=len(x))
+    lines, y = wide.near(np.stack([easy, x, -x])), wide.near(y)
+    chosen = data.draw(st.sampled_from([[1] + [0] * 35 + [2], [0, 1, 2] * 7]))
+    expected = expected_product(lines, y[:, None], "exact", wide, target)[chosen, 0]
+    for layout in ("c", "fortran"):
+        matrix = LAYOUTS[layout](wide.array(lines[chosen]))
+        for _ in each_isa():
+            assert_bits(sb.matmul(matrix, wide.array(y), dtype=target.dtype), expected, target)
+
+
+@both_methods
 @both_wide
 @pytest.mark.parametrize("count", [2048, 2049, 4111])
-def test_a_vector_and_several_patches_of_lines(wide, count):
+def test_a_vector_and_several_patches_of_lines(method, wide, count):
     rng = np.random.default_rng(count)
     lines, x = wide.near(rng.normal(size=(7, 270))), FLOAT16.near(rng.normal(size=(270, 1)))
     chosen = rng.integers(0, len(lines), count)
-    expected = expected_product(lines, x, "fixed", wide, wide)[chosen, 0]
+    expected = expected_product(lines, x, method, wide, wide)[chosen, 0]
     x = LAYOUTS["spaced"](FLOAT16.array(x[:, 0]))
     for layout, isa in itertools.product(("c", "fortran"), _cpu.available_isas()):
         with _cpu.configured(isa, 2):
-            obtained = sb.matmul(LAYOUTS[layout](wide.array(lines[chosen])), x, method="fixed")
+            obtained = sb.matmul(LAYOUTS[layout](wide.array(lines[chosen])), x, method=method)
         assert_bits(obtained, expected, wide)
 
 
@@ -366,6 +397,12 @@ def test_a_workspace_that_cannot_be_allocated():
         except MemoryError as error:
             print(error)"""
     assert "workspace" in run_python(code, SAMEBITS_NUM_THREADS="1").stdout
+
+
+@both_methods
+def test_ctrl_c_in_a_vector_times_a_matrix(method):
+    setup = "a = np.broadcast_to(np.ones(40), (10**13, 40))"
+    assert_interruptible(f"sb.matmul(a[:, 0], a, method={method!r})", setup)
 
 
 @pytest.mark.parametrize(("method", "rows"), [("exact", 40), ("fixed", 40), ("fixed", 1)])

@@ -1,16 +1,13 @@
-/* Matrix products. Threads share out patches of the outputs, and each takes all of a patch's terms,
-   a block at a time. */
+/* Matrix products. Threads share out patches of the outputs. */
 #include "matmul.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include <samebits/reduce/tally.h>
 
-#include "matmul_loops.h"
-#include "matrix.h"
+#include "matmul_patch.h"
 #include "private.h"
 #include "threads.h"
 
@@ -21,8 +18,7 @@ enum {
     LEAST_PATCH_LINES = 64, /* when patches are cut smaller, for more threads */
     MATMUL_CHUNK = 1 << 22, /* products; about twice the time that a thread takes to start */
     OUTPUT_COST = 16,       /* the fixed cost of an output, in products */
-    MATVEC_COST = 4,        /* of a product whose factor comes from memory, in products of a tile */
-    LINES_PER_OUTPUT = 4    /* to pack and survey so many takes as long as to do an output singly */
+    MATVEC_COST = 4         /* of a product whose factor comes from memory, in products of a tile */
 };
 
 /* A thread's buffers follow this header. */
@@ -37,12 +33,7 @@ typedef struct {
 } cut;
 
 typedef struct {
-    const sb_matmul_plan *plan;
-    const sb_loops *loops;
-    const sb_matmul_loops *tiles;
-    const sb_panel_loops *panels;
-    const sb_matvec_loops *matvec; /* null unless a vector multiplies a matrix in place */
-    sb_format format;              /* of the panels */
+    sb_matmul_means means;
     bool turned; /* the transposed product is worked out, which has the same bits */
     cut rows, columns;
     pthread_mutex_t lock;
@@ -50,150 +41,9 @@ typedef struct {
     atomic_bool failed;
 } matmul_job;
 
-typedef struct {
-    const matmul_job *job;
-    sb_matrix a, b;
-    sb_patch patch;
-    char *row_panels;
-} patch_job;
-
-/* A short product does not pay for asking. */
-static bool goes_on(sb_i64 term, sb_i64 terms)
+static void multiply_patch(const matmul_job *job, sb_patch_job *work, sb_i64 index)
 {
-    return term < terms && !(term && sb_is_stopped());
-}
-
-/* Returns the number of results that are left undecided. */
-static int add_blocks(patch_job *work)
-{
-    const matmul_job *job = work->job;
-    sb_patch *patch = &work->patch;
-    sb_i64 terms = job->plan->terms;
-    bool in_place = job->plan->fixed && sb_has_plain_lines(work->a, job->format);
-    patch->row_line_step = in_place ? work->a.line_step : sb_format_bytes(job->format);
-    patch->row_term_step = in_place ? work->a.item_step : SB_PANEL_BYTES;
-    patch->rows.panel_step =
-        in_place ? work->a.line_step * sb_panel_lines(job->format) : patch->columns.panel_step;
-
-    int undecided = 0;
-    for (sb_i64 k = 0; goes_on(k, terms); k += SB_TILE_TERMS) {
-        patch->rows.terms = patch->columns.terms = (int)sb_lesser(terms - k, SB_TILE_TERMS);
-        patch->first_block = k == 0;
-        patch->last_block = terms - k <= SB_TILE_TERMS;
-        sb_matrix a = sb_matrix_from(work->a, 0, k);
-        patch->rows.values = in_place ? a.origin : work->row_panels;
-        if (!in_place)
-            sb_fill_panels(job->loops, job->panels, a, patch->rows);
-        sb_fill_panels(job->loops, job->panels, sb_matrix_from(work->b, 0, k), patch->columns);
-        if (job->plan->fixed)
-            job->tiles->add_fixed(patch);
-        else
-            undecided = job->tiles->add_exact(patch);
-    }
-    return undecided;
-}
-
-/* The terms of one output, from number k on. */
-static sb_block read_terms(const patch_job *work, int row, int column, sb_i64 k, int granule,
-                           sb_buffer buffers[2])
-{
-    const matmul_job *job = work->job;
-    int count = (int)sb_lesser(job->plan->terms - k, SB_BLOCK_TERMS);
-    sb_piece piece = sb_make_piece(job->loops, job->format, 0, count, granule);
-    return (sb_block){.x = sb_read_line(sb_matrix_from(work->a, row, k), piece, -0.0, &buffers[0]),
-                      .y =
-                          sb_read_line(sb_matrix_from(work->b, column, k), piece, 0.0, &buffers[1]),
-                      .count = piece.padded,
-                      .format = piece.format,
-                      .reduction = SB_DOT};
-}
-
-static void find_lone_result(patch_job *work)
-{
-    sb_buffer buffers[2];
-    for (sb_i64 k = 0; goes_on(k, work->job->plan->terms); k += SB_BLOCK_TERMS) {
-        sb_block block = read_terms(work, 0, 0, k, SB_BLOCK_TERMS, buffers);
-        work->patch.first_block = k == 0;
-        work->job->tiles->add_lone_fixed(&work->patch, &block);
-    }
-}
-
-static void find_matvec_results(patch_job *work)
-{
-    const matmul_job *job = work->job;
-    sb_patch *patch = &work->patch;
-    sb_i64 terms = job->plan->terms;
-    sb_buffer buffer;
-    for (sb_i64 k = 0; goes_on(k, terms); k += SB_BLOCK_TERMS) {
-        patch->columns.terms = (int)sb_lesser(terms - k, SB_BLOCK_TERMS);
-        patch->first_block = k == 0;
-        patch->last_block = terms - k <= SB_BLOCK_TERMS;
-        sb_matrix a = sb_matrix_from(work->a, 0, k);
-        sb_matrix b = sb_matrix_from(work->b, 0, k);
-        sb_piece piece =
-            sb_make_piece(job->loops, job->format, 0, patch->columns.terms, job->loops->lanes);
-        job->matvec->add_fixed(patch, sb_read_line(a, piece, 0, &buffer), &b);
-    }
-}
-
-static void find_fixed_results(patch_job *work)
-{
-    const matmul_job *job = work->job;
-    const sb_patch *patch = &work->patch;
-    if (job->matvec && patch->columns.lines >= sb_panel_lines(job->format))
-        find_matvec_results(work);
-    else if (patch->rows.lines * patch->columns.lines == 1 && job->plan->terms > SB_TILE_TERMS)
-        find_lone_result(work);
-    else
-        add_blocks(work);
-}
-
-/* One output, through the exact accumulator. */
-static double single_result(const patch_job *work, int row, int column)
-{
-    const sb_loops *loops = work->job->loops;
-    sb_total total = {.included = work->job->plan->terms};
-    sb_buffer buffers[2];
-    for (sb_i64 k = 0; goes_on(k, total.included); k += SB_BLOCK_TERMS) {
-        sb_block block = read_terms(work, row, column, k, loops->block_granule, buffers);
-        loops->add_block(&total, &block, true);
-    }
-    double result;
-    sb_total_round(&total, SB_DOT, work->patch.result_format, &result);
-    return result;
-}
-
-/* Deeper tallies take the tiles that are left in doubt, for as long as those are many. */
-static void find_exact_results(patch_job *work)
-{
-    sb_patch *patch = &work->patch;
-    patch->depth = patch->result_format == SB_FLOAT64 ? 2 : 1;
-    patch->again = false;
-    memset(patch->doubtful_rows, 0, (size_t)patch->rows.lines * sizeof(bool));
-    int undecided = add_blocks(work);
-    while (undecided * LINES_PER_OUTPUT > patch->rows.lines + patch->columns.lines &&
-           patch->depth < SB_MOST_DEPTH) {
-        patch->depth++;
-        patch->again = true;
-        undecided = add_blocks(work);
-    }
-
-    for (int i = 0; undecided && i < patch->rows.lines; i++) {
-        double *results = (double *)(patch->results + i * patch->result_step);
-        for (int j = 0; patch->doubtful_rows[i] && j < patch->columns.lines; j++) {
-            if (sb_double_bits(results[j]) != SB_UNDECIDED_BITS)
-                continue;
-            if (sb_is_stopped())
-                return;
-            results[j] = single_result(work, i, j);
-        }
-    }
-}
-
-static void multiply_patch(patch_job *work, sb_i64 index)
-{
-    const matmul_job *job = work->job;
-    const sb_matmul_plan *plan = job->plan;
+    const sb_matmul_plan *plan = job->means.plan;
     sb_i64 column = index % job->columns.count * job->columns.size;
     index /= job->columns.count;
     sb_i64 row = index % job->rows.count * job->rows.size;
@@ -207,16 +57,11 @@ static void multiply_patch(patch_job *work, sb_i64 index)
     sb_patch *patch = &work->patch;
     patch->rows.lines = (int)sb_lesser(job->rows.size, job->rows.length - row);
     patch->columns.lines = (int)sb_lesser(job->columns.size, job->columns.length - column);
-    if (!plan->terms)
-        memset(patch->results, 0, (size_t)(patch->rows.lines * patch->result_step));
-    else if (plan->fixed)
-        find_fixed_results(work);
-    else
-        find_exact_results(work);
+    sb_find_patch_results(work);
 
     if (plan->terms > SB_TILE_TERMS && sb_is_stopped())
         return;
-    sb_write_lines(job->loops, out, patch->results, patch->result_step, job->format,
+    sb_write_lines(job->means.loops, out, patch->results, patch->result_step, job->means.format,
                    patch->rows.lines, patch->columns.lines);
 }
 
@@ -229,30 +74,30 @@ static void *reserve(workspace *space, sb_i64 *used, sb_i64 bytes)
 }
 
 /* Returns the workspace's size. Steps are padded, lest they all fall in one set of the cache. */
-static sb_i64 lay_out(patch_job *work, workspace *space)
+static sb_i64 lay_out(const matmul_job *job, sb_patch_job *work, workspace *space)
 {
-    const matmul_job *job = work->job;
     sb_patch *patch = &work->patch;
     sb_i64 rows = job->rows.size;
     sb_i64 columns = job->columns.size;
+    sb_i64 result_rows = job->means.matvec ? 1 : rows;
     sb_i64 line_bytes =
-        (sb_lesser(job->plan->terms, SB_TILE_TERMS) + 1) * sb_format_bytes(job->format);
-    patch->rows.format = patch->columns.format = job->format;
-    patch->columns.panel_step = line_bytes * sb_panel_lines(job->format);
-    patch->result_step = columns * sb_format_bytes(job->format) + SB_PANEL_BYTES;
-    patch->result_format = (sb_format)job->plan->out.origins.kind;
+        (sb_lesser(job->means.plan->terms, SB_TILE_TERMS) + 1) * sb_format_bytes(job->means.format);
+    patch->rows.format = patch->columns.format = job->means.format;
+    patch->columns.panel_step = line_bytes * sb_panel_lines(job->means.format);
+    patch->result_step = columns * sb_format_bytes(job->means.format) + SB_PANEL_BYTES;
+    patch->result_format = (sb_format)job->means.plan->out.origins.kind;
 
     sb_i64 used = sizeof *space;
     work->row_panels = reserve(space, &used, rows * line_bytes);
-    patch->columns.values =
-        reserve(space, &used, (job->matvec ? PATCH_GRANULE : columns) * line_bytes);
-    patch->results = reserve(space, &used, rows * patch->result_step);
-    if (!job->plan->fixed) {
+    sb_i64 packed_columns = job->means.matvec && job->means.plan->fixed ? PATCH_GRANULE : columns;
+    patch->columns.values = reserve(space, &used, packed_columns * line_bytes);
+    patch->results = reserve(space, &used, result_rows * patch->result_step);
+    if (!job->means.plan->fixed) {
         /* This file has one lane, so these are the sizes for one line and one deepest output. */
         patch->row_surveys = reserve(space, &used, rows * (sb_i64)sizeof(sb_survey));
         patch->column_surveys = reserve(space, &used, columns * (sb_i64)sizeof(sb_survey));
         patch->doubtful_rows = reserve(space, &used, rows * (sb_i64)sizeof(bool));
-        patch->tallies = reserve(space, &used, rows * columns * (sb_i64)sizeof(sb_tally));
+        patch->tallies = reserve(space, &used, result_rows * columns * (sb_i64)sizeof(sb_tally));
     }
     return used;
 }
@@ -263,21 +108,21 @@ static void multiply_patches(void *context, sb_i64 start, sb_i64 end)
     matmul_job *job = context;
     if (job->failed)
         return;
-    patch_job work = {.job = job};
+    sb_patch_job work = {.means = &job->means};
     pthread_mutex_lock(&job->lock);
     workspace *space = job->idle;
     job->idle = space ? space->next : NULL;
     pthread_mutex_unlock(&job->lock);
     if (!space)
-        space = aligned_alloc(SB_PANEL_BYTES, (size_t)lay_out(&work, NULL));
+        space = aligned_alloc(SB_PANEL_BYTES, (size_t)lay_out(job, &work, NULL));
     if (!space) {
         job->failed = true;
         return;
     }
 
-    lay_out(&work, space);
+    lay_out(job, &work, space);
     for (sb_i64 i = start; i < end; i++)
-        multiply_patch(&work, i);
+        multiply_patch(job, &work, i);
 
     pthread_mutex_lock(&job->lock);
     space->next = job->idle;
@@ -285,12 +130,13 @@ static void multiply_patches(void *context, sb_i64 start, sb_i64 end)
     pthread_mutex_unlock(&job->lock);
 }
 
+/* Whether one factor is a vector, and the other can be read in place. */
 static bool suits_matvec(const sb_matmul_plan *plan, sb_format format)
 {
     bool tall = plan->rows > plan->columns;
     sb_matrix large = sb_matrix_of(tall ? &plan->a : &plan->b, 0);
-    return plan->fixed && sb_lesser(plan->rows, plan->columns) == 1 &&
-           sb_is_native(large, format) &&
+    return sb_lesser(plan->rows, plan->columns) == 1 &&
+           (!plan->fixed || sb_is_native(large, format)) &&
            sb_suits_vectors(large, plan->rows * plan->columns, plan->terms, format);
 }
 
@@ -316,26 +162,26 @@ static cut cut_axis(sb_i64 length, int most)
 
 static sb_i64 count_patches(const matmul_job *job)
 {
-    return job->plan->matrices * job->rows.count * job->columns.count;
+    return job->means.plan->matrices * job->rows.count * job->columns.count;
 }
 
 /* How many patches are worth a thread. */
 static sb_i64 chunk_patches(const matmul_job *job)
 {
-    sb_i64 terms = sb_lesser(job->plan->terms, MATMUL_CHUNK) + OUTPUT_COST;
-    sb_i64 rows = job->matvec ? MATVEC_COST : job->rows.size;
+    sb_i64 terms = sb_lesser(job->means.plan->terms, MATMUL_CHUNK) + OUTPUT_COST;
+    sb_i64 rows = job->means.matvec ? MATVEC_COST : job->rows.size;
     return sb_divide_up(MATMUL_CHUNK, terms * rows * job->columns.size);
 }
 
 static void cut_outputs(matmul_job *job)
 {
-    const sb_matmul_plan *plan = job->plan;
+    const sb_matmul_plan *plan = job->means.plan;
     /* With an fma in software, a block of a whole patch would keep Ctrl-C waiting. */
-    int most_rows = job->loops->lanes > 1 ? PATCH_ROWS : PATCH_GRANULE;
+    int most_rows = job->means.loops->lanes > 1 ? PATCH_ROWS : PATCH_GRANULE;
     job->rows = cut_axis(job->turned ? plan->columns : plan->rows, most_rows);
-    job->columns =
-        cut_axis(job->turned ? plan->rows : plan->columns,
-                 (job->matvec ? SB_MATVEC_BYTES : PATCH_BYTES) / sb_format_bytes(job->format));
+    job->columns = cut_axis(job->turned ? plan->rows : plan->columns,
+                            (job->means.matvec ? SB_MATVEC_BYTES : PATCH_BYTES) /
+                                sb_format_bytes(job->means.format));
     while (chunk_patches(job) == 1 && count_patches(job) < sb_private_threads()) {
         cut *longer = job->rows.size > job->columns.size ? &job->rows : &job->columns;
         if (longer->size <= LEAST_PATCH_LINES)
@@ -346,17 +192,20 @@ static void cut_outputs(matmul_job *job)
 
 int sb_private_matmul(const void *plan)
 {
-    sb_isa isa = sb_current_isa();
-    matmul_job job = {.plan = plan,
-                      .loops = SB_FOR_ISA(isa, sb_loops),
-                      .tiles = SB_FOR_ISA(isa, sb_matmul_loops),
-                      .panels = SB_FOR_ISA(isa, sb_panel_loops),
-                      .lock = PTHREAD_MUTEX_INITIALIZER};
-    if (!job.plan->matrices || !job.plan->rows || !job.plan->columns)
+    const sb_matmul_plan *product = plan;
+    if (!product->matrices || !product->rows || !product->columns)
         return true;
-    job.format = job.plan->fixed ? (sb_format)job.plan->format : SB_FLOAT64;
-    job.matvec = suits_matvec(job.plan, job.format) ? SB_FOR_ISA(isa, sb_matvec_loops) : NULL;
-    job.turned = job.matvec ? job.plan->rows > 1 : should_turn(job.plan, job.format);
+    sb_isa isa = sb_current_isa();
+    sb_format format = product->fixed ? (sb_format)product->format : SB_FLOAT64;
+    bool matvec = suits_matvec(product, format);
+    matmul_job job = {.means = {.plan = product,
+                                .loops = SB_FOR_ISA(isa, sb_loops),
+                                .tiles = SB_FOR_ISA(isa, sb_matmul_loops),
+                                .panels = SB_FOR_ISA(isa, sb_panel_loops),
+                                .matvec = matvec ? SB_FOR_ISA(isa, sb_matvec_loops) : NULL,
+                                .format = format},
+                      .turned = matvec ? product->rows > 1 : should_turn(product, format),
+                      .lock = PTHREAD_MUTEX_INITIALIZER};
     cut_outputs(&job);
     sb_run_chunks(multiply_patches, &job, count_patches(&job), chunk_patches(&job));
 

@@ -22,6 +22,18 @@ typedef struct {
     bool again; /* only tiles with an undecided result are left to do */
 } sb_patch;
 
+/* Of some results in a row, which is marked if there are any. */
+SB_INLINE int sb_count_undecided(const sb_patch *patch, int row, sb_mask undecided)
+{
+    int count = 0;
+    if (SB_RARELY(sb_any(undecided))) {
+        patch->doubtful_rows[row] = true;
+        for (int lane = 0; lane < SB_LANES; lane++)
+            count += sb_mask_lane(undecided, lane);
+    }
+    return count;
+}
+
 typedef struct {
     void (*add_fixed)(const sb_patch *patch);
     /* For a patch of one output, without panels. The block is padded to its full length. */
@@ -33,11 +45,13 @@ typedef struct {
 /* The most in a row of results, where a vector multiplies a matrix in place. */
 enum { SB_MATVEC_BYTES = SB_BLOCK_TERMS * sizeof(float) };
 
+/* The same for a patch of one row, x, and up to SB_BLOCK_TERMS terms, without panels. The columns
+   are the matrix's lines, which at their full length pass sb_suits_vectors. */
 typedef struct {
-    /* For a patch of one row, x, and up to SB_BLOCK_TERMS terms, without panels. The columns are
-       the matrix's lines, which at their full length pass sb_suits_vectors, and need no widening.
-     */
+    /* The matrix is in the results' format. */
     void (*add_fixed)(const sb_patch *patch, const char *x, const sb_matrix *matrix);
+    /* It may count an undecided result twice. */
+    int (*add_exact)(const sb_patch *patch, const char *x, const sb_matrix *matrix);
 } sb_matvec_loops;
 
 SB_DECLARE_PER_ISA(sb_matmul_loops);

@@ -9,7 +9,7 @@ enum { SB_LONGEST_SIDE = SB_VECTOR_BYTES / sizeof(float) };
 
 #define SB_UNROLL_SIDE _Pragma("GCC unroll 16")
 
-SB_INLINE int sb_square_side(sb_format format) { return SB_VECTOR_BYTES / sb_format_bytes(format); }
+SB_INLINE int sb_square_side(sb_format format) { return SB_LANES << (format == SB_FLOAT32); }
 
 /* A vector's worth of values in `format`, from as many in one that is no wider. */
 SB_INLINE sb_vu64 sb_packed_load(const char *values, sb_format from, sb_format format)
@@ -27,8 +27,7 @@ SB_INLINE void sb_load_square(sb_vu64 *terms, const char *first, sb_i64 line_ste
         terms[i] = sb_packed_load(first + i * line_step, from, format);
 
     SB_UNROLL
-    for (int level = 0; level < __builtin_ctz((unsigned)side); level++) {
-        int span = 1 << level;
+    for (int span = 1; span < side; span *= 2) {
         SB_UNROLL_SIDE
         for (int i = 0; i < side; i++)
             if (!(i & span))

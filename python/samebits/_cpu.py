@@ -34,9 +34,11 @@ _HARD_TERM_WORK = 64  # a term of logsumexp can take this many times as long as 
 # have no more than this many outputs to fill it, or a single line whose terms are contiguous.
 _MANY_TERMS = 512
 _FEW_OUTPUTS = 8
+_SHARED_TERMS = 1 << 17  # the same for a matrix that is read in place: threads share such terms
 _FIXED_DOT = Reduction.FIXED_DOT  # an enum's members are slow to look up
 _NO_WORKSPACE = "there is no memory for the workspace of a matrix product"
 
+_WIDE = (FLOAT64.code, FLOAT32.code)
 _FLAT_FORMATS = {format.dtype: format.code for format in (FLOAT64, FLOAT32, FLOAT16)}
 
 
@@ -169,8 +171,10 @@ def reduce_matrix(reduction: Reduction, x: Any, axis: int) -> Any:
     return out
 
 
-def _suits_dot_products(rows: int, columns: int, terms: int, contiguous: bool) -> bool:
-    return terms >= _MANY_TERMS and (rows * columns <= _FEW_OUTPUTS or contiguous)
+def _suits_dot_products(outputs: int, terms: int, contiguous: bool, in_place: bool) -> bool:
+    if outputs <= _FEW_OUTPUTS:
+        return terms >= _MANY_TERMS
+    return contiguous and terms >= (_SHARED_TERMS if in_place else _MANY_TERMS)
 
 
 def multiply_flat(reduction: Reduction, a: Any, b: Any) -> Any:
@@ -189,7 +193,7 @@ def multiply_flat(reduction: Reduction, a: Any, b: Any) -> Any:
         return reduce_flat(reduction, a, b)
     rows = a_shape[0] if len(a_shape) == 2 else 1
     columns = b_shape[1] if len(b_shape) == 2 else 1
-    if not fixed and _suits_dot_products(rows, columns, terms, columns == 1):
+    if not fixed and _suits_dot_products(rows * columns, terms, columns == 1, format in _WIDE):
         return None
 
     out = np.empty(shape, dtype)
@@ -224,7 +228,10 @@ class Cpu(Device):
         contiguous = 1 in (rows, columns) and all(
             view.strides[-1] == view.item_bytes for view in (plan.x, plan.y)
         )
-        if not plan.reduction.is_fixed and _suits_dot_products(rows, columns, terms, contiguous):
+        matrix = plan.x if rows > 1 else plan.y
+        in_place = matrix.kind in _WIDE and not matrix.swapped
+        exact = not plan.reduction.is_fixed
+        if exact and _suits_dot_products(rows * columns, terms, contiguous, in_place):
             self.reduce(plan.as_reduction(plan.x))
         elif not call("sb_private_matmul", math.prod(plan.out.shape) * (terms + 1), plan.pack()):
             raise MemoryError(_NO_WORKSPACE)

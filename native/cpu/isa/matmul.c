@@ -134,8 +134,9 @@ SB_INLINE sb_mask undecided_lanes(sb_vu64 results)
 SB_INLINE bool is_decided(const sb_patch *patch, const placed_tile *at)
 {
     for (int r = 0; r < at->rows; r++)
-        if (sb_any(undecided_lanes(sb_load_bits(result_address(patch, at->row + r, at->vector)))))
-            return false;
+        for (int v = at->vector; v < at->vector + at->vectors; v++)
+            if (sb_any(undecided_lanes(sb_load_bits(result_address(patch, at->row + r, v)))))
+                return false;
     return true;
 }
 
@@ -170,15 +171,7 @@ SB_INLINE int store_results(const sb_patch *patch, const sb_tally *tally, int ro
     if (patch->again)
         results = sb_select_bits(undecided_lanes(results), sb_load_bits(target), results);
     sb_store_bits(target, results);
-
-    sb_mask undecided = undecided_lanes(results);
-    int count = 0;
-    if (SB_RARELY(sb_any(undecided))) {
-        patch->doubtful_rows[row] = true;
-        for (int lane = 0; lane < SB_LANES; lane++)
-            count += sb_mask_lane(undecided, lane);
-    }
-    return count;
+    return sb_count_undecided(patch, row, undecided_lanes(results));
 }
 
 /* `tallies` are the tile's own. */

@@ -8,7 +8,8 @@
 
    Only the last level errs, by at most (n + 1)·reach·2^-53. It does not err at all if the products
    are multiples of a unit with reach ≤ 2^52·unit, since every loss then is too. Overflow and
-   infinite terms leave a NaN, which decides nothing. */
+   infinite terms leave a NaN, which decides nothing. A lone level has a second bound, often the
+   tighter one, from its partial sums. */
 #ifndef SAMEBITS_REDUCE_TALLY_H
 #define SAMEBITS_REDUCE_TALLY_H
 
@@ -39,7 +40,7 @@ typedef struct {
 typedef struct {
     sb_levels sum;
     sb_vf64 error; /* a bound, once it is multiplied by SB_TALLY_SLACK */
-    sb_vu64 flags; /* SB_SAW_NAN, and SB_SAW_NOT_MINUS_ZERO for any product that is not negative */
+    sb_vu64 flags; /* SB_SAW_NAN, and SB_SAW_NOT_MINUS_ZERO, at least if a product is positive */
 } sb_tally;
 
 SB_INLINE sb_vf64 sb_first_reach(const sb_survey *row, const sb_survey *columns)
@@ -121,8 +122,7 @@ SB_INLINE sb_vf64 sb_block_error(const sb_survey *row, const sb_survey *columns,
     for (int level = 1; level < depth; level++)
         reach = sb_next_reach(reach, terms);
     sb_vf64 last_place = reach * sb_power_of_two(-SB_FRACTION_BITS);
-    sb_mask exact = sb_or(sb_less(last_place, row->unit * columns->unit),
-                          sb_products_have_zero_factors(row, columns));
+    sb_mask exact = sb_less(last_place, row->unit * columns->unit);
     sb_vf64 error = last_place * (sb_splat(terms + 1) * 0.5);
     if (depth == 1) /* each step of a chain errs by at most 2^-53 of its result */
         error = sb_min(sb_partial_sums_bound(row, columns) * sb_power_of_two(-1 - SB_FRACTION_BITS),
@@ -165,7 +165,18 @@ SB_INLINE sb_tally sb_load_tally(const sb_vu64 *stored, int depth)
 SB_INLINE void sb_tally_add(sb_tally *tally, const sb_levels *block, const sb_survey *row,
                             const sb_survey *columns, int terms, int depth)
 {
-    tally->error = tally->error + sb_block_error(row, columns, terms, depth);
+    sb_vu64 none = sb_splat_bits(0);
+    sb_vf64 error = sb_block_error(row, columns, terms, depth);
+    sb_vu64 flags = none + SB_SAW_NOT_MINUS_ZERO;
+    /* The maps tell of products that are all zero, which a sum that is not zero rules out. */
+    if (sb_any(sb_equal(block->levels[0], sb_splat(0)))) {
+        error = sb_select(sb_products_have_zero_factors(row, columns), sb_splat(0), error);
+        flags = sb_select_bits(sb_products_are_negative(row, columns), none, flags);
+    }
+    tally->flags |=
+        flags | sb_select_bits(sb_nan_lanes(row->sum + columns->sum), none + SB_SAW_NAN, none);
+
+    tally->error = tally->error + error;
     SB_UNROLL
     for (int source = 0; source < depth; source++) {
         sb_vf64 rest = block->levels[source];
@@ -177,18 +188,13 @@ SB_INLINE void sb_tally_add(sb_tally *tally, const sb_levels *block, const sb_su
         }
         tally->error = tally->error + sb_abs(rest);
     }
-
-    sb_vu64 none = sb_splat_bits(0);
-    tally->flags |= sb_select_bits(sb_nan_lanes(row->sum + columns->sum), none + SB_SAW_NAN, none);
-    tally->flags |=
-        sb_select_bits(sb_products_are_negative(row, columns), none, none + SB_SAW_NOT_MINUS_ZERO);
 }
 
-/* The value of the format nearest to hi + lo. */
-SB_INLINE sb_vf64 sb_round_parts(sb_vf64 hi, sb_vf64 lo, sb_format format)
+/* The value of the format nearest to hi + lo, or at a depth of one to their rounded sum. */
+SB_INLINE sb_vf64 sb_round_parts(sb_vf64 hi, sb_vf64 lo, int depth, sb_format format)
 {
     sb_vu64 stored;
-    sb_store(&stored, 0, sb_fma_lanes(hi, sb_splat(1), lo, format), format);
+    sb_store(&stored, 0, depth == 1 ? hi + lo : sb_fma_lanes(hi, sb_splat(1), lo, format), format);
     return sb_load(&stored, 0, format);
 }
 
@@ -208,13 +214,14 @@ SB_INLINE sb_vu64 sb_tally_round(const sb_tally *tally, int depth, sb_format for
         error = error + sb_abs(low.lo);
     }
 
-    /* The margin also covers the rounding of lo ± margin. Without error, even a tie is decided. */
+    /* The margin also covers the rounding of the last level ± margin. Without error, even a tie is
+       decided. */
     sb_mask exact = sb_equal(error, sb_splat(0));
-    sb_vf64 margin =
-        error * SB_TALLY_SLACK + sb_abs(sum.lo) * sb_power_of_two(1 - SB_FRACTION_BITS);
+    sb_vf64 margin = error * SB_TALLY_SLACK +
+                     sb_abs(depth == 1 ? sum.hi : sum.lo) * sb_power_of_two(1 - SB_FRACTION_BITS);
     margin = sb_select(exact, sb_splat(0), margin);
-    sb_vf64 result = sb_round_parts(sum.hi, sum.lo + margin, format);
-    sb_vf64 other_end = sb_round_parts(sum.hi, sum.lo - margin, format);
+    sb_vf64 result = sb_round_parts(sum.hi, sum.lo + margin, depth, format);
+    sb_vf64 other_end = sb_round_parts(sum.hi, sum.lo - margin, depth, format);
     sb_mask decided = sb_none_set(sb_bits(result) ^ sb_bits(other_end), ~0ULL);
     decided = sb_and(decided, sb_not(sb_nan_lanes(result)));
 
