@@ -43,7 +43,7 @@ SB_INLINE unsigned sb_map_run(const sb_map_plan &plan, sb_i64 first)
     return kept & undecided;
 }
 
-extern "C" __global__ void __launch_bounds__(SB_BLOCK_THREADS, 3)
+extern "C" __global__ void __launch_bounds__(SB_BLOCK_THREADS, 2)
     sb_map(const __grid_constant__ sb_map_plan plan, unsigned char *doubts)
 {
     for (sb_i64 run = sb_thread_index(); run < sb_doubt_words(plan) * SB_WORD_RUNS;

@@ -17,9 +17,9 @@ _KEY_DIGITS = 32
 def _build_digest() -> str:
     """Of everything that computes a result."""
     digest = hashlib.sha256()
-    for folder in ("lib", "include", "kernels"):
-        for path in sorted(installed(folder).rglob("*.*")):
-            digest.update(path.read_bytes())
+    paths = [p for folder in ("lib", "include", "kernels") for p in installed(folder).rglob("*.*")]
+    for path in sorted([*paths, *installed(".").glob("*.so")]):
+        digest.update(path.read_bytes())
     return digest.hexdigest()
 
 

@@ -20,9 +20,12 @@ SB_INLINE sb_vf64 operator/(sb_vf64 a, sb_vf64 b) { return __ddiv_rn(a.value, b.
 SB_INLINE sb_vf64 operator-(sb_vf64 a) { return -a.value; }
 SB_INLINE sb_vf64 sb_sqrt(sb_vf64 x) { return __dsqrt_rn(x.value); }
 
+/* For sm_120, NVRTC turns __fma_rn(a, 1, c) into an addition that names no rounding. */
 SB_INLINE sb_vf64 sb_fma(sb_vf64 a, sb_vf64 b, sb_vf64 c)
 {
-    return __fma_rn(a.value, b.value, c.value);
+    double sum;
+    asm("fma.rn.f64 %0, %1, %2, %3;" : "=d"(sum) : "d"(a.value), "d"(b.value), "d"(c.value));
+    return sum;
 }
 
 /* Here there is nothing to shield from: an instruction that names its rounding never fuses. */
