@@ -1,7 +1,9 @@
 /* A cell is an output of a matrix product in progress. It has these methods:
 
-   start()   add(a, b)   end_block(), after every SB_TILE_TERMS terms and after the last
-   finish(tiny_factors, format)
+   start()
+   add(a, b)
+   end_block(kept)                after the last term, and if it `has_blocks`, every SB_TILE_TERMS
+   finish(tiny_factors, format)   on `kept`, a cell that need not be in registers, or this one
 
    A term with a = −0 and b = +0 changes no result. */
 #ifndef SAMEBITS_KERNELS_CELLS_CUH
@@ -21,15 +23,16 @@ SB_INLINE sb_vf64 sb_widen(sb_vf64 x) { return x; }
 
 template <typename Format> struct sb_fixed_cell {
     typedef Format Value;
+    static constexpr bool has_blocks = true;
     Value block, total;
 
     static SB_METHOD bool is_tiny(Value) { return false; }
     SB_METHOD void start() { block = total = -0.0F; }
     SB_METHOD void add(Value a, Value b) { block = sb_fused(a, b, block); }
 
-    SB_METHOD void end_block()
+    SB_METHOD void end_block(sb_fixed_cell &kept)
     {
-        total = sb_plus(total, block);
+        kept.total = sb_plus(kept.total, block);
         block = -0.0F;
     }
 
@@ -39,11 +42,12 @@ template <typename Format> struct sb_fixed_cell {
 /* Where it is undecided, reduce.cu takes over. */
 template <bool is_wide> struct sb_exact_cell {
     typedef sb_vf64 Value;
+    static constexpr bool has_blocks = false;
     sb_running_dot sum;
 
     static SB_METHOD bool is_tiny(Value x) { return is_wide && sb_is_tiny_factor((double)x); }
     SB_METHOD void start() { sum = sb_empty_running_dot(); }
-    SB_METHOD void end_block() {}
+    SB_METHOD void end_block(sb_exact_cell &kept) const { kept = *this; }
 
     SB_METHOD void add(Value a, Value b)
     {

@@ -52,12 +52,12 @@ extern "C" __global__ void __launch_bounds__(SB_BLOCK_THREADS, 2)
 #pragma unroll SB_BLOCKS_IN_FLIGHT
             for (sb_i64 block = 0; block < blocks; block++) {
                 cell.block = sums[block * plan.outputs + output];
-                cell.end_block();
+                cell.end_block(cell);
             }
         } else {
             for (sb_i64 block = 0; block < blocks; block++) {
                 sb_add_block(cell, plan, output, block);
-                cell.end_block();
+                cell.end_block(cell);
             }
         }
         sb_put_item(sb_locate(plan.out, output).address,

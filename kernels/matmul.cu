@@ -90,15 +90,28 @@ struct sb_tile_origin {
 SB_INLINE int sb_thread_row() { return (int)threadIdx.x / SB_SIDE; }
 SB_INLINE int sb_thread_column() { return (int)threadIdx.x % SB_SIDE; }
 
+typedef sb_cell sb_cells[SB_ROWS * SB_COLUMNS];
+
+SB_INLINE void sb_end_blocks(sb_cells &cells, sb_cells &kept)
+{
+    SB_UNROLL
+    for (int i = 0; i < SB_ROWS * SB_COLUMNS; i++)
+        cells[i].end_block(kept[i]);
+}
+
 /* Returns whether any of the tile's factors is tiny. */
-SB_INLINE bool sb_multiply_tile(sb_cell (&cells)[SB_ROWS * SB_COLUMNS], const sb_matmul_plan &plan,
-                                sb_tile_origin tile)
+SB_INLINE bool sb_multiply_tile(sb_cells &kept, const sb_matmul_plan &plan, sb_tile_origin tile)
 {
     /* There are two of each, so one barrier a step is enough. */
     __shared__ sb_panel<SB_ROWS> row_panels[2];
     __shared__ sb_panel<SB_COLUMNS> column_panels[2];
     sb_feeder<SB_ROWS> rows(plan.a, tile.matrix, tile.row, plan.rows, plan.terms);
     sb_feeder<SB_COLUMNS> columns(plan.b, tile.matrix, tile.column, plan.columns, plan.terms);
+
+    sb_cells cells;
+    SB_UNROLL
+    for (int i = 0; i < SB_ROWS * SB_COLUMNS; i++)
+        cells[i].start();
 
     bool tiny = false;
     int side = 0;
@@ -119,24 +132,16 @@ SB_INLINE bool sb_multiply_tile(sb_cell (&cells)[SB_ROWS * SB_COLUMNS], const sb
         }
 
         done += SB_PANEL_TERMS;
-        if (done % SB_TILE_TERMS == 0 || done >= plan.terms) {
-            SB_UNROLL
-            for (int i = 0; i < SB_ROWS * SB_COLUMNS; i++)
-                cells[i].end_block();
-        }
+        if (sb_cell::has_blocks && done % SB_TILE_TERMS == 0)
+            sb_end_blocks(cells, kept);
     }
+    sb_end_blocks(cells, kept);
     return __syncthreads_or(tiny);
 }
 
-SB_INLINE void sb_write_tile(const sb_cell (&cells)[SB_ROWS * SB_COLUMNS],
-                             const sb_matmul_plan &plan, sb_tile_origin tile, bool tiny)
+SB_INLINE void sb_write_tile(const sb_cells &kept, const sb_matmul_plan &plan, sb_tile_origin tile,
+                             bool tiny)
 {
-    /* A copy that can be indexed, so that the rounding's code is there only once. */
-    sb_cell finished[SB_ROWS * SB_COLUMNS];
-    SB_UNROLL
-    for (int i = 0; i < SB_ROWS * SB_COLUMNS; i++)
-        finished[i] = cells[i];
-
     sb_format format = (sb_format)plan.out.origins.kind;
     char *origin = sb_locate(plan.out.origins, tile.matrix).address;
     SB_ROLLED
@@ -145,7 +150,7 @@ SB_INLINE void sb_write_tile(const sb_cell (&cells)[SB_ROWS * SB_COLUMNS],
         sb_i64 column = tile.column + sb_tile_line(sb_thread_column(), i % SB_COLUMNS);
         if (row < plan.rows && column < plan.columns)
             sb_put_item(origin + row * plan.out.line_step + column * plan.out.item_step,
-                        sb_encode(finished[i].finish(tiny, format), format), format);
+                        sb_encode(kept[i].finish(tiny, format), format), format);
     }
 }
 
@@ -158,11 +163,12 @@ extern "C" __global__ void __launch_bounds__(SB_BLOCK_THREADS, 1)
     for (sb_i64 number = blockIdx.x; number < plan.matrices * down * across; number += gridDim.x) {
         sb_tile_origin tile = {number / across / down, number / across % down * SB_ROWS * SB_SIDE,
                                number % across * SB_COLUMNS * SB_SIDE};
-        sb_cell cells[SB_ROWS * SB_COLUMNS];
-        SB_UNROLL
+        /* Loops index these, so they lie on the stack, and leave the registers to the blocks. */
+        sb_cells kept;
+        SB_ROLLED
         for (int i = 0; i < SB_ROWS * SB_COLUMNS; i++)
-            cells[i].start();
-        bool tiny = sb_multiply_tile(cells, plan, tile);
-        sb_write_tile(cells, plan, tile, tiny);
+            kept[i].start();
+        bool tiny = sb_multiply_tile(kept, plan, tile);
+        sb_write_tile(kept, plan, tile, tiny);
     }
 }

@@ -76,7 +76,7 @@ class Tiling(NamedTuple):
 
 
 def _tiling(cell: str, rows: int, columns: int) -> Tiling:
-    """A thread's rows and columns take about half of its registers."""
+    """`rows` and `columns` are a thread's."""
     macros = {"SB_STATIC_CELL": cell, "SB_STATIC_ROWS": rows, "SB_STATIC_COLUMNS": columns}
     return Tiling(Source.of("matmul.cu", macros | _ANY_KIND), rows * TILE_SIDE, columns * TILE_SIDE)
 
