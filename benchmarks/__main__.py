@@ -21,6 +21,7 @@ from . import (
     softmax,
     statistics,
     targets,
+    training,
 )
 
 TABLES = {
@@ -37,6 +38,7 @@ TABLES = {
     "matmul": matmul.rows,
     "accumulator": accumulator.rows,
     "random": random.rows,
+    "training": training.rows,
 }
 WIDTH = 160
 CHART = Path(__file__).resolve().parents[1] / "docs" / "speed.svg"
