@@ -4,20 +4,15 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 
 import samebits as sb
 
-from ...._formats import round_scalar
 from .. import bridge
 from ..definitions import primitive
 
 Operand = Tensor | float
-
-# The CPU loops repeat a wide row several times faster than a single number.
-_WIDE, _LARGE = 1 << 6, 1 << 16
 
 _SAME_NAME = """
     acos acosh asin asinh atan atan2 atanh cos cosh erf erfc exp exp2 expm1 hypot lgamma log log10
@@ -28,8 +23,6 @@ _SAME_NAME = """
 def _operand(value: Operand, out: Tensor) -> Any:
     if isinstance(value, Tensor):
         return bridge.cast(value, out.dtype) if value.device == out.device else value.item()
-    if out.is_cpu and out.numel() >= _LARGE and _WIDE <= out.shape[-1] <= _LARGE:
-        return np.full(out.shape[-1], round_scalar(value, bridge.FLOATS[out.dtype]))
     return value
 
 
