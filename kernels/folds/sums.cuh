@@ -28,11 +28,15 @@ struct sb_sum_fold : sb_fold {
         SB_UNROLL
         for (int i = 0; i < SB_TERM_RUN; i++)
             terms.x[i] = SB_KERNEL_REDUCTION == SB_NORM_1 ? sb_abs(terms.x[i]) : terms.x[i];
-        if (sb_has_products(SB_KERNEL_REDUCTION))
-            sb_expansion_add_products(&sum, terms.x, is_paired(plan) ? terms.y : terms.x,
-                                      SB_TERM_RUN);
-        else
+        if (is_paired(plan)) { /* all at once would take too many registers */
+            const int half = SB_TERM_RUN / 2;
+            sb_expansion_add_products(&sum, terms.x, terms.y, half);
+            sb_expansion_add_products(&sum, terms.x + half, terms.y + half, half);
+        } else if (SB_KERNEL_REDUCTION == SB_NORM_2) {
+            sb_expansion_add_products(&sum, terms.x, terms.x, SB_TERM_RUN);
+        } else {
             sb_expansion_add(&sum, terms.x, SB_TERM_RUN);
+        }
         count += __popc(terms.kept);
     }
 
