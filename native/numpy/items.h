@@ -59,6 +59,8 @@ enum { NANS = 1, NOT_FINITE = 2, BELOW_NORMAL = 4, NEGATIVE_ZEROS = 8 };
 
 typedef uint64_t words __attribute__((vector_size(16)));
 
+enum { CHAINS = 4 }; /* of independent steps, which hide each other's latency */
+
 /* Sets the sign bit of each item that is sought. Adding sign − bound to a size carries into that
    bit, and no further, just if the size reaches the bound. */
 static inline words mark_items(const item_format *format, int sought, words bits)
@@ -80,14 +82,19 @@ __attribute__((always_inline)) static inline bool holds_any(const item_format *f
                                                             items x)
 {
     ptrdiff_t count = x.step || !x.count ? x.count : 1, done = 0;
-    words marks = {0}, bits;
+    words marks = {0};
     if (x.step == format->bytes) {
-        ptrdiff_t whole = count * x.step / (ptrdiff_t)sizeof bits * (ptrdiff_t)sizeof bits;
+        words chains[CHAINS] = {{0}}, bits;
+        ptrdiff_t whole = count * x.step / (ptrdiff_t)sizeof chains * (ptrdiff_t)sizeof chains;
+        for (const char *next = x.first; next < x.first + whole;) {
 #pragma GCC unroll 4
-        for (ptrdiff_t offset = 0; offset < whole; offset += (ptrdiff_t)sizeof bits) {
-            memcpy(&bits, x.first + offset, sizeof bits);
-            marks |= mark_items(format, sought, bits);
+            for (int i = 0; i < CHAINS; i++, next += sizeof bits) {
+                memcpy(&bits, next, sizeof bits);
+                chains[i] |= mark_items(format, sought, bits);
+            }
         }
+        for (int i = 0; i < CHAINS; i++)
+            marks |= chains[i];
         done = whole / x.step;
     }
     for (; done < count; done++) {

@@ -1,7 +1,7 @@
 """Runs a program's NumPy and SciPy on samebits, and reports what it cannot cover, CuPy included.
 
 Nothing is rebound: the loops of NumPy's ufuncs, its method tables and the code of its Python
-functions change in place. So every spelling of an operation is caught, whoever imported it and when.
+functions change in place. So every spelling of an operation is caught, wherever it was imported.
 """
 
 import importlib

@@ -4,6 +4,8 @@ Most of it passes through a few classes of kernel. The rest goes straight to CUB
 their kin, so the methods and functions that can lead there are watched too.
 """
 
+# ruff: noqa: SIM905 (a literal would take a line for each name)
+
 import functools
 import inspect
 import sys

@@ -5,12 +5,16 @@ from collections.abc import Iterable, Iterator
 from types import FrameType
 from typing import Any
 
+import numpy as np
+
 from ..watch import uncovered
 
 _LIBRARIES = ("numpy", "scipy", "cupy", "cupyx")
 
 # Their arithmetic only describes a format, or chooses how to print.
 _HOUSEKEEPERS = ("numpy._core.getlimits", "numpy._core._machar", "numpy._core.arrayprint")
+
+_WIDENINGS = (("float32", "float64"), ("complex64", "complex128"))
 
 
 def module_of(frame: FrameType) -> str:
@@ -43,11 +47,21 @@ def is_housekeeping() -> bool:
     )
 
 
+def _as_given(dtype: object, frame: FrameType) -> object:
+    """NumPy widens float32 for LAPACK and the FFT, but the program knows its own argument."""
+    first = frame.f_locals.get(frame.f_code.co_varnames[0]) if frame.f_code.co_argcount else None
+    given = str(first.dtype) if isinstance(first, np.ndarray) else None
+    return given if (given, str(dtype)) in _WIDENINGS else dtype
+
+
 def report(operation: str, dtype: object) -> None:
     if is_housekeeping():
         return
-    callers = [name for name in map(_public_name, library_frames()) if name and name != operation]
-    uncovered(f"{callers[-1]} (through {operation})" if callers else operation, dtype)
+    for frame in reversed(list(library_frames())):
+        if (caller := _public_name(frame)) and caller != operation:
+            operation, dtype = f"{caller} (through {operation})", _as_given(dtype, frame)
+            break
+    uncovered(operation, dtype)
 
 
 class Guarded:

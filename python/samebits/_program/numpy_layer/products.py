@@ -90,7 +90,7 @@ def _slide(long: Array, short: Array, mode: Any) -> Array:
 
 
 def _correlate_cover(operation: str, reverses: bool) -> Function:
-    """The shorter vector slides. If that is the first, `reverses` says whether to make up for it."""
+    """The shorter vector slides. If that is the first, `reverses` says to make up for it."""
 
     def cover(original: Function, a: Any, v: Any, mode: Any = "valid") -> Any:
         factors = _factors(operation, a, v)

@@ -1,5 +1,7 @@
 """Decides what becomes of each loop of scipy.special. One that no list names is reported."""
 
+# ruff: noqa: SIM905 (a literal would take a line for each name)
+
 from .ufuncs import KEPT, REPORTED
 from .values import UNCOVERED_TYPES
 
@@ -12,8 +14,8 @@ REPLACED = {
     "_cospi": "cospi",
 }
 
-# On real arguments, these use only real arithmetic and the functions that our libm replaces. Others,
-# such as jv and betaincc, call the system's complex or long double functions. A test watches that.
+# On real arguments, these use only real arithmetic and the functions that our libm replaces, as a
+# test checks. Others, such as jv and betaincc, call the system's complex or long double functions.
 FROM_LIBM = frozenset(
     """
     _beta_pdf _beta_ppf _binom_cdf _binom_isf _binom_pmf _binom_ppf _binom_sf _cauchy_isf

@@ -1,4 +1,4 @@
-"""Sums and products by the methods of ufuncs, which numpy.sum and its kin call, and sums in bins."""
+"""Sums and products by the methods of ufuncs, which numpy.sum and its kin call, and in bins."""
 
 import math
 from typing import Any
@@ -10,6 +10,7 @@ from ... import _bins, _cumsum, _reductions, _statistics
 from ..._formats import format_of
 from ..._reducing import reduced_axes, reduced_shape
 from ..watch import settings
+from . import vectors
 from .routes import MULTIARRAY, Function, route_compiled, route_python
 from .values import (
     FLOAT64,
@@ -109,7 +110,10 @@ def _accumulate(
     if ufunc is not np.add or not (found := _terms(array, dtype, out)):
         return NotImplemented
     x, dtype = found
-    result = _cumsum.cumsum(x, _one_axis(axis, x.ndim), dtype)
+    axis = _one_axis(axis, x.ndim)
+    result = vectors.cumsum(x) if dtype is x.dtype else None
+    if result is None:
+        result = _cumsum.cumsum(x, axis, dtype)
     signal_errors("accumulate", result, x)
     return deliver(result, array, out)
 
@@ -156,6 +160,8 @@ def _at(original: Function, ufunc: np.ufunc, a: Any, indices: Any, /, *b: Any) -
     if not isinstance(a, np.ndarray) or has_override(a, indices, *b) or not is_inexact(a.dtype):
         return NotImplemented
     a, subscript = np.asarray(a), indices if isinstance(indices, tuple) else (indices,)
+    if ufunc is np.add and len(b) == 1 and vectors.add_at(a, indices, *b):
+        return None
     if ufunc in (np.add, np.subtract) and format_of(a.dtype):
         (terms,) = (term if type(term) in (int, float) else np.asarray(term) for term in b)
         if format_of(np.result_type(terms, FLOAT64)):

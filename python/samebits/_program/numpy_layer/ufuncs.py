@@ -1,4 +1,6 @@
-"""Decides what becomes of each floating-point loop of a ufunc. One that no list names is reported."""
+"""Decides what becomes of each floating-point loop of a ufunc. One in no list is reported."""
+
+# ruff: noqa: SIM905 (a literal would take a line for each name)
 
 import functools
 from collections.abc import Callable, Iterable, Iterator
@@ -30,8 +32,8 @@ _REPLACED = {
     "float_power": "pow",
 }
 
-# Their numbers are one operation of IEEE 754, or a few that cannot be fused or reordered. logaddexp2
-# also calls libm. Only their NaNs differ between machines.
+# Their numbers are one operation of IEEE 754, or a few that cannot be fused or reordered.
+# logaddexp2 also calls libm. Only their NaNs differ between machines.
 _IEEE = frozenset(
     "add subtract multiply divide sqrt square reciprocal floor ceil trunc rint fmod remainder "
     "floor_divide divmod modf frexp ldexp nextafter spacing sign heaviside deg2rad radians rad2deg "
@@ -118,7 +120,7 @@ def _treat(ufunc: np.ufunc, policy: Policy, is_numpys: bool) -> None:
 
 
 def cover_module(module: ModuleType, prefix: str, policy: Policy) -> None:
-    """Only NumPy's own ufuncs signal errors: SciPy's have an errstate of their own, which is off."""
+    """Only NumPy's ufuncs signal errors. SciPy's have their own errstate, which is off."""
     for ufunc in ufuncs_in(members(module)):
         if ufunc in _names or not any(floating_loops(ufunc)):
             continue

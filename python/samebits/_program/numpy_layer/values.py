@@ -13,7 +13,7 @@ from .gaps import library_frames, report
 Array: TypeAlias = np.ndarray[Any, Any]
 DType: TypeAlias = np.dtype[Any]
 
-NO_VALUE: Any = np._NoValue  # type: ignore[attr-defined]
+NO_VALUE: Any = np._NoValue
 FLOAT64 = np.dtype(np.float64)
 INTEGER_KINDS = "iub"
 UNCOVERED_TYPES = "gFDG"  # long double, and the complex types
@@ -43,7 +43,7 @@ def is_covered(operation: str, dtype: DType) -> bool:
 
 
 def as_terms(x: Array, dtype: DType) -> Array:
-    """What samebits does not read, such as objects or long doubles, is first cast as NumPy would."""
+    """What samebits does not read, such as objects or long doubles, is first cast, as in NumPy."""
     return x if format_of(x.dtype) or x.dtype.kind in INTEGER_KINDS else x.astype(dtype)
 
 
@@ -60,7 +60,8 @@ def one_out(out: Any) -> Any:
 def reduction_dtype(default: DType, dtype: Any, out: Any) -> DType:
     """The dtype of the final rounding, if NumPy reduces in floating point."""
     if dtype is not None:
-        return np.dtype(np.dtype(dtype).type)
+        named: DType = np.dtype(dtype)
+        return np.dtype(named.type)
     if isinstance(out, np.ndarray):
         common = np.result_type(default, out.dtype)
         return np.dtype(out.dtype.type) if format_of(common) and format_of(out.dtype) else common
@@ -85,7 +86,7 @@ def deliver(result: Any, like: Any, out: Any) -> Any:
 
 def is_finite(result: Any) -> bool:
     if type(result) is np.ndarray:
-        return np.count_nonzero(np.isfinite(result)) == result.size
+        return bool(np.count_nonzero(np.isfinite(result)) == result.size)
     return math.isfinite(result)
 
 

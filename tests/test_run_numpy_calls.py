@@ -1,0 +1,152 @@
+"""Under `samebits run`, a call has NumPy's own classes, dtypes, shapes, errors and warnings."""
+
+import numpy as np
+import pytest
+
+from numpy_calls import evaluate
+
+pytestmark = pytest.mark.xdist_group("run-numpy-calls")
+
+SETUP = """
+import inspect, pickle, warnings, pandas, scipy.linalg, scipy.special as special
+warnings.simplefilter("ignore", PendingDeprecationWarning)
+class Tagged(np.ndarray): pass
+class Own:
+    def __array_ufunc__(self, ufunc, method, *args, **kwargs): return f"{ufunc.__name__}.{method}"
+    def __array_function__(self, function, *args): return function.__name__
+t = np.arange(1.0, 25).reshape(2, 3, 4)
+m, x, s, k = t[0], t[0, 0], t[0].astype("f4"), t[0].astype("i2")
+h, q, mask, empty = s.astype("f2"), m[:, :3], m % 3 > 0, np.empty((0, 3))
+tagged, matrix, masked = m.view(Tagged), np.matrix(m), np.ma.array(m, mask=~mask)
+frame, big, inf, nan = pandas.DataFrame(m), np.full(3, 1e308), np.inf, np.nan
+def raising(call):
+    with np.errstate(all="raise"):
+        return call()
+"""
+
+# In each, A stands for an array of several kinds.
+OPERANDS = "m s h k mask tagged matrix masked frame m.tolist() m.astype(object) m.astype('>f4')"
+ON_ANY_ARRAY = """
+    np.sum(A)  np.sum(A, 0)  np.prod(A, 1)  np.cumsum(A, 1)  np.cumprod(A, 0)  np.mean(A)
+    np.mean(A, 0)  np.var(A, 0)  np.std(A, 1)  np.nansum(A, 0)  np.nanmean(A)  np.nanstd(A, 1)
+    np.add.reduce(A)  np.add.reduce(A, None)  np.add.accumulate(A)  np.add.reduceat(A, [0, 2, 1])
+    np.dot(A, m.T)  np.dot(s.T, A)  np.dot(A, 2)  np.inner(A, A)  np.max(A, 0)
+    np.einsum("ij,kj", A, A)  np.linalg.norm(A, axis=0)  np.trace(A)  np.average(A, 1, x)  np.cov(A)
+    np.argsort(A)  np.sort(A, 0)  np.median(A, 0)  np.multiply.reduceat(A, [0, 2], 1)
+"""
+
+CALLS = """
+    t.sum((0, 2), keepdims=True)  t.sum(())  t.sum(3)  t.sum((0, 0))  t.sum(1.0)  m.sum(dtype="f4")
+    m.sum(dtype=int)  k.sum(dtype="f4")  s.sum(0, out=np.empty(4))  m.sum(0, out=np.empty(4, int))
+    m.sum(0, "f4", np.empty(4))  m.sum(0, out=np.empty(3))  m.sum(0, out=[0])
+    k.sum(0, out=x.copy())  np.add.reduce(m, out=(x.copy(),))  np.add.reduce(x, out=...)
+    np.add.reduce(array=m, axis=1)  np.add.reduce()  np.add.reduce(m, colour=1)  np.sum(2.5)
+    np.sum(np.float32(2), 0)  empty.sum(0)  empty.prod(0)  empty.sum(0, initial=3)
+    empty.sum(0, initial=None)  m.sum(initial=None)  m.sum(1, initial=2, where=mask, keepdims=True)
+    s.sum(initial=2, dtype="f8")  m.sum(where=k)  m.sum(initial=[1, 2])
+    m.sum(0, where=[1, 0, 1, 0])  m.sum(where=mask.T)  m.sum(where=False)
+    m.astype(object).sum(dtype=float)  m.astype("m8[s]").sum()  np.add.reduce(Own())
+    np.add.reduce(m, out=Own())  np.dot(Own(), m)  np.nanmean(Own())  np.add.accumulate(2.0)
+    np.add.accumulate(m, None)  np.add.accumulate(x, None)  m.cumsum(0, "f4")  empty.cumsum(0)
+    a = m.copy(); a.cumsum(1, out=a)  np.add.reduceat(x, [4])  np.add.reduceat(x, [])
+    np.add.reduceat(x, [[0]])  np.add.reduceat(x, x)  np.add.reduceat(empty, [0], 1)
+    np.add.reduceat(np.ones(5000), [0, 4000, 10])  np.add.reduceat(k, [0, 1], dtype="f4")
+    a = m.copy(); np.add.at(a, ([0, 0], [1, 1]), 2); a  a = m.copy(); np.add.at(a, mask, 1); a
+    a = s.copy(); np.subtract.at(a, (..., [0, -1, 0]), k[:, :3].astype("u1")); a
+    a = x.copy(); np.multiply.at(a, [0, 0], 3); a  a = x.copy(); np.maximum.at(a, [0, 1], [5, 0]); a
+    a = x.copy(); np.add.at(a, pandas.Series([0, 0]), 1); a  a = k.copy(); np.add.at(a, 0, 1); a
+    np.add.at(x.copy(), [4], 1)  np.add.at(x.copy(), [0.5], 1)  np.add.at(x.copy(), [0])
+    np.add.at([1.0], [0], 1)  np.add.at(x.copy(), [0], [1, 2])  np.add.outer(x, x)
+    np.bincount([0, 2, 2], [1, 2, 3], 5)  np.bincount(k[0], s[0])  np.bincount(k[0])
+    np.bincount([-1], [1.0])  np.bincount(x, x)  np.bincount([0], x)  np.bincount([0], [1j])
+    np.histogram(m, 3, weights=s)  np.histogram(m, [0, 2, 9], density=True, weights=m)
+    np.histogram(m, 4, (2, 10), weights=k)  np.histogram(m, weights=x)
+    np.histogram2d(x, x, 2, weights=x)  np.histogram(m, "auto", weights=m)
+    np.histogram([nan, 1, 9], 2, (0, 2), weights=x[:3])  m.mean(0, "f4", keepdims=True)
+    m.mean(dtype=int)  s.mean(0, out=x.copy())  m.mean(1, where=mask)
+    m.mean(0, out=np.empty(4, int))  m.mean(2)  k.var(dtype="f4")  m.var(ddof=0.5)  m.std(ddof=-1)
+    m.var(0, mean=m[:1])  np.nanvar(m, ddof=1, correction=1)  np.nanmean(m, dtype=int)
+    np.nansum(m, initial=1)  np.nanvar(m, 1, keepdims=True, where=mask)  np.mean(3)
+    np.corrcoef(q**2)  np.linalg.norm(t)  np.linalg.norm(t, axis=(0, 2), keepdims=True)
+    np.linalg.norm(t, "fro")  np.linalg.norm(x, 3)  np.linalg.norm(m, inf)
+    np.linalg.norm(t, axis=(0, 1, 2))  np.linalg.norm(2)  np.linalg.norm(m, axis=(0, 0))
+    np.linalg.norm(empty, axis=0)  np.linalg.norm(x, "fro")  np.dot(t, t.mT)  np.dot(t, x)
+    np.dot(x[:3], t)  np.dot(2.0, 3)  np.dot(m, m)  np.dot(empty.T, empty)  np.dot(a=x, b=x)
+    m.dot(x, out=np.empty(3))  m.dot(x, np.empty(3, "f4"))  m.dot(x, np.empty(6)[::2])
+    x.dot(x, np.empty(()))  a = q.copy(); a.dot(a, a)  np.dot(tagged, x)  np.dot(matrix, x)
+    np.inner(t, m)  np.inner(m, q)  np.vdot(m, x)  np.vdot(s, k)
+    np.tensordot(t, t, ([0, 2], [0, 2]))  t @ x  m @ m  empty.T @ empty  empty @ q
+    a = q.copy(); a @= q; a  np.linalg.matrix_power(q, 3)  np.kron(q, x)
+    a = np.ones((3, 9)); np.matmul(a[:, 0:9:4], q, out=a[:, 1:4])  np.vecdot(t, t, axis=1)
+    np.convolve(x, m.ravel(), "same")  np.convolve(k[0], s[0, :3], "same")  np.convolve(x, 2)
+    np.correlate(x[:2], x, "same")  np.correlate(x, x[:3], 2)  np.correlate(x, x, "all")
+    np.correlate(x, [])  np.correlate(m, x)  np.convolve(k[0], k[0])  np.polymul(x, x)
+    np.einsum("ii", q)  np.einsum("ii->i", q).flags.owndata  np.einsum("iij,j->i", t[:, :2], x)
+    np.einsum("i,j", x, x)  np.einsum("bA,Ac", m.T, q)  np.einsum("...j,...j->...", t, m[:1])
+    np.einsum("i...,i...", m, t[:1])  np.einsum("ia,jb,ab->ij", m, m, m.T @ m)
+    np.einsum(",", 2.0, 3)  np.einsum("ij,jk->", q, m)  np.einsum(m, [..., 1], x, [1], [...])
+    np.einsum("ij,jk", empty.T, empty)  np.einsum("ij,j", s, s[0], out=np.empty(3))
+    np.einsum("ij,j", m, x, out=np.empty(3, "f4"))  np.einsum("ij,j", m, x, dtype="f4")
+    np.einsum("ij,j", m, x, dtype="f4", casting="same_kind")
+    np.einsum("ij,jk", q, q, order="F").flags.f_contiguous  np.einsum("ij,jk", m, m)
+    np.einsum("ii", m)  np.einsum("i->j", x)  np.einsum("i,i", x)  np.einsum("ij,ij", m, m[:, :1])
+    np.einsum(x, [60])  np.argsort(x, kind="fast")  np.sort(x, kind="stable", stable=True)
+    np.argsort(-m, None)  np.partition(x, 9)  np.argpartition(x, 1.5)  np.partition(m, 1, 0)
+    np.percentile(t, 30, 1)  np.unique(k % 3 / 2, return_inverse=True)
+    np.sort(np.array([(2, 1.0), (1, 2.0)], "i4,f8"), order="f1")["f0"]  np.exp(s, dtype="f8")
+    np.exp(k)  np.exp(x, where=x > 2, out=np.zeros(4, "f4"))  np.divmod(m, 5)  np.frexp(h)
+    np.float16(2) ** 3  2 ** np.float16(3)  np.float16(2) ** x  np.float16(2) ** "a"
+    np.hypot.reduce(m, 1)  np.maximum.accumulate(-m * mask, 1)  np.subtract.reduce(h, 1)  k ** -1
+    special.logsumexp(s, 1, keepdims=True)  special.logsumexp(2)  special.logsumexp(m, b=m)
+    special.logsumexp([[-inf], [1]], 1, return_sign=True)  special.logsumexp([])
+    special.softmax(k, 0)  special.log_softmax(x.tolist())  special.softmax(m, 2)  special.gamma(k)
+    special.gammaln(0.0)  scipy.linalg.norm(x)  scipy.linalg.norm(m, 1)
+    scipy.linalg.norm(m, axis=0)  scipy.linalg.norm([nan])  scipy.linalg.issymmetric(q)
+    str(inspect.signature(np.nanvar))  pickle.loads(pickle.dumps(np.dot)) is np.dot
+    np.log([0.0, 1])  np.log([-1.0])  np.log([nan, inf])  np.exp([1e3])  np.exp([-1e3, inf, -inf])
+    np.arctanh([1.0])  np.power(0.0, [-1.0])  np.power(0.5, [-2e3])  np.sin([inf])  np.exp(h * 9)
+    a = -x; np.log(a, a)  raising(lambda: np.exp([-1e3]))  raising(lambda: np.log([0.0]))
+    raising(lambda: np.power([0.0, 2], 2.5))  raising(lambda: np.maximum(x, nan))  x / 0  big * 2
+    big.sum()  np.sum([inf, -inf])  np.sum([nan, 1])  np.sum([inf, 1])  big.cumsum()  big.prod()
+    raising(big.sum)  big @ big  np.array([inf]) @ [0.0]  np.array([nan]) @ [0.0]
+    np.nanmean([[nan, 1], [nan, 2]], 0)  np.nanvar([nan])  np.nansum([nan])  np.mean([inf, -inf])
+    a = x.copy(); np.add.at(a, np.array([-1, 0]), x[:2]); a
+    a = x.copy(); np.add.at(a, k[0] * 0 + np.int64(0), np.arange(4)); a  np.add.at(x.copy(), x, x)
+"""
+
+
+def listed(text):
+    return [call for line in text.splitlines() for call in line.strip().split("  ") if call]
+
+
+EVERY = listed(CALLS) + [
+    call.replace("A", operand) for call in listed(ON_ANY_ARRAY) for operand in OPERANDS.split()
+]
+
+
+@pytest.fixture(scope="module")
+def outcomes():
+    pytest.importorskip("pandas")
+    return evaluate(SETUP, EVERY), evaluate(SETUP, EVERY, options=None)
+
+
+def assert_alike(ours, numpys):
+    if isinstance(numpys, list):
+        for pair in zip(ours, numpys, strict=True):
+            assert_alike(*pair)
+        return
+    assert (ours.kind, ours.array.dtype) == (numpys.kind, numpys.array.dtype)
+    if numpys.array.dtype.kind == "f":
+        steps = 8 * np.finfo(numpys.array.dtype).eps  # NumPy's own error, on such small data
+        np.testing.assert_allclose(ours.array, numpys.array, steps, strict=True)
+    else:
+        np.testing.assert_array_equal(ours.array, numpys.array, strict=True)
+
+
+@pytest.mark.parametrize("call", EVERY)
+def test_a_call_behaves_as_in_numpy(outcomes, call):
+    ours, numpys = (outcome[call] for outcome in outcomes)
+    assert not (numpys.error or "").startswith(("NameError", "SyntaxError"))
+    assert (ours.error, ours.warnings) == (numpys.error, numpys.warnings)
+    if not numpys.error:
+        assert_alike(ours.value, numpys.value)

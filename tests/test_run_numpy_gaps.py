@@ -1,0 +1,197 @@
+"""Under `samebits run`, what NumPy, SciPy and CuPy do is covered, or stops the program."""
+
+import re
+import subprocess
+
+import pytest
+
+import probe
+from numpy_calls import evaluate, run
+from support import require_tools
+
+pytestmark = pytest.mark.xdist_group("run-numpy-gaps")
+
+SETUP = """
+import scipy, samebits as sb
+from scipy import cluster, fft, fftpack, integrate, interpolate, linalg, ndimage, optimize, signal
+from scipy import sparse, spatial, special, stats
+from samebits._program import watch
+assert not watch.gaps
+x, m = np.arange(1.0, 5), np.eye(4) + 1
+z, long, large = x.astype(complex), x.astype(np.longdouble), np.ones(100_000, complex)
+"""
+
+# Each with words that its message must have.
+GAPS = {
+    "np.linalg.solve(m, x)": "numpy.linalg.solve|float64",
+    "np.linalg.eigh(m)": "numpy.linalg.eigh",
+    "np.linalg.norm(m, 2)": "numpy.linalg.norm|svd",
+    "np.linalg.matrix_power(m, -1)": "numpy.linalg.matrix_power|inv",
+    "np.polyfit(x, x, 1)": "numpy.polyfit|lstsq",
+    "np.random.default_rng(0).multivariate_normal(x, m)": "numpy.linalg.svd",
+    "np.fft.rfft(x.astype('f4'))": "numpy.fft.rfft|float32",
+    "np.fft.ifft2(m)": "numpy.fft.ifft2",
+    "z * z": "numpy.multiply|complex128",
+    "np.exp(1j)": "numpy.exp|complex128",
+    "abs(z.astype('c8'))": "numpy.absolute|complex64",
+    "np.exp(x, dtype=complex)": "numpy.exp|complex128",
+    "large[::2] * x[0].astype('f4')": "numpy.multiply",
+    "large.astype('c8') + large": "numpy.add",
+    "large.reshape(2, -1).sum(0)": "numpy.add|complex128",
+    "z.mean()": "numpy.add",
+    "z.cumprod()": "numpy.multiply",
+    "np.add.reduceat(z, [0])": "numpy.add",
+    "np.add.at(z.copy(), [0], 1)": "numpy.add",
+    "np.multiply.outer(z, z)": "numpy.multiply",
+    "z @ z": "numpy.matmul",
+    "z.dot(x)": "numpy.dot|complex128",
+    "np.vdot(z, z)": "numpy.vdot",
+    "np.inner(long, long)": "numpy.inner",
+    "np.einsum('i->', z)": "numpy.einsum",
+    "np.convolve(z, x)": "numpy.convolve",
+    "np.interp(1.5, x, z)": "numpy.interp",
+    "np.linalg.norm(z, axis=0)": "numpy.linalg.norm",
+    "z[0] * z[1]": "numpy.multiply|complex128",
+    "2 ** z[1]": "numpy.power",
+    "x[0] / z[1]": "numpy.divide",
+    "abs(z[0])": "numpy.absolute",
+    "long + 1": "numpy.add",
+    "x.sum(dtype=np.longdouble)": "numpy.add",
+    "1 / long[2]": "numpy.divide",
+    "linalg.blas.ddot(x, x)": "ddot|float64",
+    "linalg.lapack.sgesv(m.astype('f4'), x)": "sgesv|float32",
+    "linalg.cho_factor(m)": "scipy.linalg.cho_factor",
+    "linalg.solve(m, x)": "scipy.linalg.solve",
+    "linalg.inv(m)": "scipy.linalg.inv",
+    "linalg.det(m)": "scipy.linalg.det",
+    "linalg.lu(m)": "scipy.linalg.lu",
+    "linalg.expm(m)": "scipy.linalg.expm",
+    "fft.fft(x)": "scipy.fft.fft|float64",
+    "fft.dct(x)": "scipy.fft.dct",
+    "fftpack.rfft(x)": "scipy.fftpack.rfft",
+    "signal.fftconvolve(x, x)": "scipy.signal.fftconvolve",
+    "sparse.linalg.spsolve(sparse.csc_array(m), x)": "spsolve",
+    "optimize.minimize(lambda w: w @ w, x, method='L-BFGS-B')": "scipy.optimize.minimize",
+    "integrate.odeint(lambda y, t: -y, x, x)": "scipy.integrate.odeint",
+    "cluster.vq.vq(m, m)": "vq",
+    "special.jv(0.5, x)": "scipy.special.jv|float64",
+    "special.gamma(z)": "scipy.special.gamma|complex128",
+    "special.expit(long)": "scipy.special.expit",
+    "special.logsumexp(z)": "complex128",
+}
+
+NO_GAPS = [
+    "(z.conj(), -z, z == z, z.real * 2, z.astype('c8'), np.isnan(z), np.sort(z))",
+    "(str(z), str(long))",
+    "(np.finfo(np.longdouble).eps, np.einsum('i->i', z), np.fft.fftfreq(4), fft.next_fast_len(9))",
+    "(np.arange(4) @ np.arange(4), np.linalg.matrix_power(m, 3), linalg.toeplitz(x))",
+    "(stats.beta.cdf(0.3, 2, 3), stats.poisson.pmf(3, x), stats.chi2.sf(x, 2), special.psi(x))",
+    "(integrate.quad(np.exp, 0, 1), optimize.brentq(np.log, 0.5, 2), sparse.csr_array(m) @ x)",
+    "interpolate.PchipInterpolator(x, x)(1.5)",
+    "sb.allow()(np.linalg.inv)(m)",
+    "sb.allow()(lambda: (z * z, z[0] * 2, linalg.expm(m), fft.fft(x), special.jv(0, x)))()",
+    "import pandas, matplotlib.figure; 0",
+]
+
+
+@pytest.fixture(scope="module")
+def outcomes():
+    return evaluate(SETUP, [*GAPS, *NO_GAPS])
+
+
+@pytest.mark.parametrize(("line", "call"), list(enumerate(GAPS, 1)))
+def test_a_gap_names_the_operation_its_dtype_and_the_line(outcomes, line, call):
+    error = outcomes[call].error or ""
+    assert error.startswith(f"UncoveredError: call:{line}: ")
+    assert all(word in error for word in GAPS[call].split("|"))
+
+
+@pytest.mark.parametrize("call", NO_GAPS)
+def test_these_are_no_gaps(outcomes, call):
+    assert outcomes[call].error is None
+
+
+def test_with_a_warning_a_gap_gives_the_librarys_result():
+    warned, plain = (evaluate(SETUP, GAPS, options) for options in (["--uncovered", "warn"], None))
+    for call in GAPS:
+        assert warned[call].error is plain[call].error is None, call
+    for call in ("z * z", "z.cumprod()", "z[0] * z[1]", "2 ** z[1]", "fft.fft(x)", "linalg.inv(m)"):
+        assert repr(warned[call]) == repr(plain[call])
+
+
+def test_a_gap_stops_a_program_before_it_writes(tmp_path):
+    (script := tmp_path / "script.py").write_text(
+        "import numpy as np\nz = np.ones(9, complex)\n"
+        "try: z *= 2\nexcept Exception: print('hidden')\nfinally: print(z[0])"
+    )
+    done = run(script)
+    assert (done.returncode, done.stdout) == (3, b"(1+0j)\n")
+    assert b"script.py:3: numpy.multiply on complex128 is not covered" in done.stderr
+
+
+SPIED = """
+import contextlib, ctypes, os, warnings, scipy.special
+from scipy.special import _special_ufuncs, _ufuncs
+from samebits._program.numpy_layer import special_functions, ufuncs
+warnings.simplefilter("ignore")
+calls = ctypes.c_int.in_dll(ctypes.CDLL(None), "spied_calls")
+random = np.random.default_rng(0)
+gentle = np.concatenate([random.random(40), random.random(15) * 10, np.arange(1, 9)])
+wide = np.concatenate([gentle, -gentle[::3], random.random(8) * 150, [0, 1e-8, 1e-30]])
+
+def calls_the_system(ufunc):
+    calls.value = 0
+    values = gentle if ufunc.__name__.startswith("_") else wide  # scipy.stats checks for these
+    for types in ufunc.types:
+        if not set(types) & set("gFDG"):
+            with contextlib.suppress(OverflowError):
+                ufunc(*(random.choice(values, 150).astype(code) for code in types[: ufunc.nin]))
+    return calls.value > 0
+
+every = set(ufuncs.ufuncs_in(ufuncs.members(_ufuncs) + ufuncs.members(_special_ufuncs)))
+kept = [ufunc for ufunc in every if ufunc.__name__ in special_functions.FROM_LIBM]
+"""
+
+
+def test_the_special_functions_that_are_kept_call_only_our_libm(tmp_path):
+    require_tools("cc")
+    source, spy = probe.ROOT / "tests" / "native" / "libm_spy.c", tmp_path / "spy.so"
+    link = ["-shared", "-fPIC", "-Wl,--no-as-needed", "-ldl", "-lm"]
+    subprocess.run(["cc", "-fno-builtin", source, "-o", spy, *link], check=True)
+    calls = [
+        "[ufunc.__name__ for ufunc in kept if calls_the_system(ufunc)]",
+        "[calls_the_system(scipy.special.jv), len(kept) > 100]",
+    ]
+    found, controls = evaluate(SPIED, calls, None, LD_PRELOAD=str(spy)).values()
+    assert (found.value, found.error) == ([], None)
+    assert all(control.array for control in controls.value)
+
+
+# There is no GPU: these arrays have made-up addresses. An unreported call fails in the driver.
+CUPY = """
+import cupy, cupyx.scipy.special
+def array(dtype):
+    memory = cupy.cuda.UnownedMemory(256, 256, None, 0)
+    return cupy.ndarray((4, 4), dtype, cupy.cuda.MemoryPointer(memory, 0))
+a, d, k = array("f4"), array("f8"), array("i4")
+raw = cupy.RawKernel("", "mine")
+"""
+CUPY_GAPS = """
+    a + a|a < 1|k * 0.5|cupy.exp(a)|np.exp(a)|a.sum()|cupy.mean(a)|np.var(a)|a @ a|cupy.matmul(a, a)
+    a.dot(a)|cupy.einsum("ij,ij", a, a)|a.cumsum()|cupy.cumsum(a)|a.argsort()|cupy.add.at(a, k, a)
+    cupy.linalg.inv(a)|cupy.fft.fft(a)|cupy.random.normal(0.0, 1.0)|cupyx.scipy.special.erf(a)
+    cupy._core.elementwise_copy(a, d)|cupy.ElementwiseKernel("T x", "T y", "y = x * x")(a)
+    cupy.ReductionKernel("T x", "T y", "x", "a + b", "y = a", "0")(a)|cupy.fuse(lambda x: x * x)(a)
+"""
+CUPY_GAPS = re.split(r"\||\n *", CUPY_GAPS.strip())
+NO_CUPY_GAPS = "k + k|k.sum()|cupy._core.elementwise_copy(a, a)|cupy.isnan(a)|raw((1,), (1,), (a,))"
+
+
+def test_cupys_floating_point_kernels_are_gaps():
+    pytest.importorskip("cupy")
+    calls = CUPY_GAPS + NO_CUPY_GAPS.split("|")
+    for call, outcome in evaluate(CUPY, calls, CUDA_VISIBLE_DEVICES="").items():
+        expected = (
+            r"UncoveredError: .* cupy.* on float" if call in CUPY_GAPS else "CUDARuntimeError"
+        )
+        assert re.match(expected, outcome.error), (call, outcome.error)
