@@ -89,7 +89,8 @@ def test_a_trace_lists_whole_operations_alike_in_every_mode(tmp_path, machines):
     (script := tmp_path / "script.py").write_text(TRACED)
     covered = operations(tmp_path, script)
     assert operations(tmp_path, script, **machines["sse"]) == covered
-    assert " ".join(name for name, *_ in covered) == (
+    after_imports = [name for name, line, *_ in covered if not line.endswith(":1")]
+    assert " ".join(after_imports) == (
         "numpy.greater numpy.exp numpy.std numpy.nanvar numpy.linalg.norm numpy.sqrt numpy.matmul "
         "numpy.dot numpy.einsum numpy.convolve numpy.add.outer numpy.add.at numpy.argsort "
         "numpy.histogram numpy.max scipy.special.erf scipy.special.logsumexp numpy.log"

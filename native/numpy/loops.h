@@ -24,17 +24,18 @@ struct loop {
     void (*run)(const loop *, loop_call);
     PyUFuncGenericFunction original;
     const item_format *format;
-    int operands, inputs;
-    int outputs; /* those that have the format, which come first */
 
-    /* Each of the rest serves one kind of loop. */
+    /* Each of these serves one kind of loop. */
     unary_function *unary;
     binary_function *binary;
+    PyObject *report;
+    sb_method method;
     bool signals, underflows;
     bool takes_larger, skips_nans;
     bool has_rows, has_columns;
-    sb_method method;
-    PyObject *report;
+
+    int operands, inputs;
+    int outputs; /* those that have the format, which come first */
 };
 
 /* A function of samebits. If it `signals`, it raises the flags that NumPy turns into warnings. */

@@ -4,14 +4,14 @@
 
 int spied_calls;
 
-#define SPY(type, name, parameters, arguments)                                                     \
+#define SPY(type, name, parameters, ...)                                                           \
     type name parameters                                                                           \
     {                                                                                              \
         spied_calls++;                                                                             \
-        return ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))arguments;                            \
+        return ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))(__VA_ARGS__);                        \
     }
-#define UNARY(type, name) SPY(type, name, (type x), (x))
-#define BINARY(type, name) SPY(type, name, (type x, type y), (x, y))
+#define UNARY(type, name) SPY(type, name, (type x), x)
+#define BINARY(type, name) SPY(type, name, (type x, type y), x, y)
 
 typedef _Complex double complex_double;
 typedef long double long_double;
@@ -25,7 +25,7 @@ UNARY(complex_double, csinh)
 UNARY(complex_double, ccosh)
 UNARY(complex_double, catan)
 BINARY(complex_double, cpow)
-SPY(double, cabs, (complex_double x), (x))
+SPY(double, cabs, (complex_double x), x)
 UNARY(long_double, expl)
 UNARY(long_double, expm1l)
 UNARY(long_double, logl)

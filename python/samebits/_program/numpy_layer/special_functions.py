@@ -39,7 +39,7 @@ FROM_LIBM = frozenset(
     it2j0y0 it2struve0 itairy iti0k0 itj0y0 itmodstruve0 itstruve0 iv j0 j1 k0 k0e k1 k1e kei keip
     ker kerp kl_div kolmogi kolmogorov legendre_p log_expit log_ndtr log_wright_bessel loggamma
     logit lpmv modstruve nbdtr nbdtrc nbdtri nbdtrik nbdtrin ncfdtr ncfdtri ncfdtridfd ncfdtridfn
-    ncfdtrinc ndtr ndtri ndtri_exp nrdtrimn nrdtrisd owens_t pbdv pbvv pdtr pdtrc pdtri pdtrik poch
+    ncfdtrinc ndtr ndtri ndtri_exp nrdtrimn nrdtrisd owens_t pdtr pdtrc pdtri pdtrik poch
     powm1 pseudo_huber psi radian rel_entr rgamma round shichi sici sindg smirnov smirnovi spence
     stdtr stdtridf stdtrit tandg tklmbda wright_bessel wrightomega xlog1py xlogy y0 y1 yn zetac
     """.split()
