@@ -68,6 +68,20 @@ def test_losses_that_all_fall_one_way(wide):
             check(name, x, np.ones_like(x), wide, wide)
 
 
+@pytest.mark.parametrize("chains", [2, 4, 8, 16])
+@pytest.mark.parametrize("length", [640, 2048])
+def test_products_that_a_running_sum_drops_carry_it_past_a_tie(chains, length):
+    """Each is just under half a last place of its chain, which is the worst case for the bound."""
+    dropped = 2.0**-53 - 2.0**-77
+    x = np.full(length, dropped)
+    x[:chains] = 1
+    x[chains : chains + 2] = chains * 2.0**-24, -(length - 64) * 2.0**-53
+    check("dot", x, np.ones_like(x), FLOAT32, FLOAT32)
+    rows = np.tile(FLOAT32.array(x), (8, 1))
+    for _ in each_isa():
+        assert_bits(sb.vecdot(rows, np.ones_like(rows)), [chains * (1 + 2.0**-23)] * 8, FLOAT32)
+
+
 def test_norms_that_are_exact_or_tied(format):
     """m² + n² is the hypotenuse of m² − n² and 2mn; one with a bit too many is a tie."""
     ties = 0

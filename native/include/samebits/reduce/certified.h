@@ -44,6 +44,14 @@ SB_INLINE sb_vf64 sb_smaller_nonzero(sb_vf64 x, sb_vf64 smallest)
     return sb_smaller_size(sb_from_bits(sb_bits(x) - 1), smallest);
 }
 
+/* Then `largest` and the scale are those of the running sums, and not of the terms. Where signs are
+   mixed, that tightens the bound by about seven bits, which spares a long dot product a second
+   pass. A plain sum needs no such help, since most of its blocks are exact. */
+SB_INLINE bool sb_has_running_bound(sb_block block)
+{
+    return block.format != SB_FLOAT64 && sb_has_products(block.reduction);
+}
+
 /* An estimate in the making, in each lane. */
 typedef struct {
     sb_vf64 high, low, largest, smallest;
@@ -61,7 +69,8 @@ SB_INLINE void sb_chain_add(sb_chain *chain, sb_block block, sb_terms terms)
                         : sb_running_two_sum(chain->high, terms.a);
     chain->high = step.hi;
     chain->low = products ? chain->low + step.lo : sb_add_aside(step.lo, chain->low);
-    chain->largest = sb_larger_size(terms.rounded, chain->largest);
+    chain->largest =
+        sb_larger_size(sb_has_running_bound(block) ? chain->low : terms.rounded, chain->largest);
     if (!products)
         chain->smallest = sb_smaller_nonzero(terms.rounded, chain->smallest);
 }
@@ -134,10 +143,20 @@ SB_INLINE int sb_low_scale(sb_block block, int scale)
 /* The block has at most 2^this terms. */
 SB_INLINE int sb_count_bits(sb_block block) { return sb_bit_length((sb_u64)block.count - 1); }
 
+/* In units of 2^scale·u, each addition to a running sum errs by at most a half. The sums of the
+   chains then pass through at most SB_LANES more. */
+SB_INLINE int sb_running_error(sb_block block, int scale)
+{
+    int units = (block.count + 1) / 2 + (SB_LANES + 1) * SB_CHAINS * SB_LANES;
+    return scale + sb_bit_length((sb_u64)units) - sb_precision(SB_FLOAT64);
+}
+
 /* The estimate errs by less than 2^this. `depth` counts a chain's additions, those that join the
    chains and the lanes, and the rounding of a product's loss. */
 SB_INLINE int sb_estimate_error(sb_block block, int scale)
 {
+    if (sb_has_running_bound(block))
+        return sb_running_error(block, scale);
     int depth = (block.count - 1) / (SB_CHAINS * SB_LANES) + 1 + SB_LANES + 1;
     return sb_low_scale(block, scale) + sb_count_bits(block) + sb_bit_length((sb_u64)depth) -
            sb_precision(SB_FLOAT64);
