@@ -46,9 +46,9 @@ static const item_format *format_of(int type)
     }
 }
 
-#define FUNCTION_1(name) {#name, {sb_function_loop, .inputs = 1, .unary = sb_##name##_array}},
-#define FUNCTION_2(name) {#name, {sb_function_loop, .inputs = 2, .binary = sb_##name##_array}},
-#define FUNCTION(name, arity) FUNCTION_##arity(name)
+#define KIND_1(name) {#name, {sb_function_loop, .inputs = 1, .unary = sb_##name##_array}},
+#define KIND_2(name) {#name, {sb_function_loop, .inputs = 2, .binary = sb_##name##_array}},
+#define KIND(name, arity) KIND_##arity(name)
 
 static const struct {
     const char *name;
@@ -62,7 +62,7 @@ static const struct {
              {"matvec", {sb_product_loop, .inputs = 2, .has_rows = true}},
              {"vecmat", {sb_product_loop, .inputs = 2, .has_columns = true}},
              {"vecdot", {sb_product_loop, .inputs = 2}},
-             SB_TWO_PATH_FUNCTIONS(FUNCTION)};
+             SB_TWO_PATH_FUNCTIONS(KIND)};
 
 void sb_fail_loop(sb_status status)
 {
