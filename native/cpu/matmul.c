@@ -2,7 +2,6 @@
 #include "matmul.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 
 #include <samebits/reduce/tally.h>
@@ -37,8 +36,8 @@ typedef struct {
     bool turned; /* the transposed product is worked out, which has the same bits */
     cut rows, columns;
     pthread_mutex_t lock;
+    pthread_cond_t returned;
     workspace *idle;
-    atomic_bool failed;
 } matmul_job;
 
 static void multiply_patch(const matmul_job *job, sb_patch_job *work, sb_i64 index)
@@ -102,32 +101,46 @@ static sb_i64 lay_out(const matmul_job *job, sb_patch_job *work, workspace *spac
     return used;
 }
 
-/* Workspaces pass from one chunk to the next, since fresh memory is slow to touch. */
-static void multiply_patches(void *context, sb_i64 start, sb_i64 end)
+static workspace *new_workspace(const matmul_job *job)
 {
-    matmul_job *job = context;
-    if (job->failed)
-        return;
-    sb_patch_job work = {.means = &job->means};
+    sb_patch_job work;
+    return aligned_alloc(SB_PANEL_BYTES, (size_t)lay_out(job, &work, NULL));
+}
+
+/* Workspaces pass from one chunk to the next, since fresh memory is slow to touch. A thread that is
+   refused one waits for another's, so a product that has begun cannot fail. */
+static workspace *take_workspace(matmul_job *job)
+{
     pthread_mutex_lock(&job->lock);
-    workspace *space = job->idle;
-    job->idle = space ? space->next : NULL;
-    pthread_mutex_unlock(&job->lock);
-    if (!space)
-        space = aligned_alloc(SB_PANEL_BYTES, (size_t)lay_out(job, &work, NULL));
+    workspace *space = job->idle ? NULL : new_workspace(job);
     if (!space) {
-        job->failed = true;
-        return;
+        while (!job->idle)
+            pthread_cond_wait(&job->returned, &job->lock);
+        space = job->idle;
+        job->idle = space->next;
     }
+    pthread_mutex_unlock(&job->lock);
+    return space;
+}
 
-    lay_out(job, &work, space);
-    for (sb_i64 i = start; i < end; i++)
-        multiply_patch(job, &work, i);
-
+static void return_workspace(matmul_job *job, workspace *space)
+{
     pthread_mutex_lock(&job->lock);
     space->next = job->idle;
     job->idle = space;
+    pthread_cond_signal(&job->returned);
     pthread_mutex_unlock(&job->lock);
+}
+
+static void multiply_patches(void *context, sb_i64 start, sb_i64 end)
+{
+    matmul_job *job = context;
+    workspace *space = take_workspace(job);
+    sb_patch_job work = {.means = &job->means};
+    lay_out(job, &work, space);
+    for (sb_i64 i = start; i < end; i++)
+        multiply_patch(job, &work, i);
+    return_workspace(job, space);
 }
 
 /* Whether one factor is a vector, and the other can be read in place. */
@@ -205,8 +218,13 @@ int sb_private_matmul(const void *plan)
                                 .matvec = matvec ? SB_FOR_ISA(isa, sb_matvec_loops) : NULL,
                                 .format = format},
                       .turned = matvec ? product->rows > 1 : should_turn(product, format),
-                      .lock = PTHREAD_MUTEX_INITIALIZER};
+                      .lock = PTHREAD_MUTEX_INITIALIZER,
+                      .returned = PTHREAD_COND_INITIALIZER};
     cut_outputs(&job);
+    job.idle = new_workspace(&job);
+    if (!job.idle)
+        return false;
+    job.idle->next = NULL;
     sb_run_chunks(multiply_patches, &job, count_patches(&job), chunk_patches(&job));
 
     while (job.idle) {
@@ -214,8 +232,9 @@ int sb_private_matmul(const void *plan)
         free(job.idle);
         job.idle = next;
     }
+    pthread_cond_destroy(&job.returned);
     pthread_mutex_destroy(&job.lock);
-    return !job.failed;
+    return true;
 }
 
 static void set_flat_stack(sb_stack *stack, const void *values, sb_format format, sb_i64 line_step,

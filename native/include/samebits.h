@@ -110,8 +110,7 @@ SB_API sb_status sb_vecdot(sb_method method, size_t n, sb_dtype dtype, const voi
 
 /* out = a·b, where out is m × n, a is m × k and b is k × n. Item (i, j) of a matrix is at
    pointer + i·row_stride + j·column_stride, so to transpose it, swap its strides. If fixed, k
-   ascends in blocks of 256 fused multiply-adds. After SB_ERROR_MEMORY, part of `out` may be
-   written. */
+   ascends in blocks of 256 fused multiply-adds. */
 SB_API sb_status sb_matmul(sb_method method, size_t m, size_t n, size_t k, sb_dtype dtype,
                            const void *a, ptrdiff_t a_row_stride, ptrdiff_t a_column_stride,
                            const void *b, ptrdiff_t b_row_stride, ptrdiff_t b_column_stride,

@@ -8,11 +8,15 @@
 #include <sys/types.h> /* POSIX puts the types here too */
 
 #define PTHREAD_MUTEX_INITIALIZER {0}
+#define PTHREAD_COND_INITIALIZER {0}
 #define PTHREAD_ONCE_INIT 0
 
 #define pthread_mutex_lock(lock) ((void)(lock))
 #define pthread_mutex_unlock(lock) ((void)(lock))
 #define pthread_mutex_destroy(lock) ((void)(lock))
+#define pthread_cond_wait(condition, lock) ((void)(condition))
+#define pthread_cond_signal(condition) ((void)(condition))
+#define pthread_cond_destroy(condition) ((void)(condition))
 #define pthread_once(done, function) (*(done) ? (void)0 : (*(done) = 1, (function)()))
 
 #define pthread_attr_init(attributes) ((void)(attributes))

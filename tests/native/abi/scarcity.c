@@ -38,7 +38,7 @@ int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, v
 }
 /* NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses) */
 
-enum { TERMS = 64, SIDE = 4, LONG_LINE = 1 << 19 };
+enum { TERMS = 64, SIDE = 4, LONG_LINE = 1 << 19, WIDE_SIDE = 512 };
 
 static const double one = 1;
 static const int32_t second = 1;
@@ -108,6 +108,25 @@ static void starve_cumsum(void)
     free(sums.allocation);
 }
 
+/* It asks for a workspace, a thread and that thread's workspace, and needs only the first. */
+static void starve_shared_product(void)
+{
+    const size_t outputs = (size_t)WIDE_SIDE * WIDE_SIDE;
+    vector results = new_vector(outputs, SB_F64, (layout){1, false});
+    CHECK_OK(sb_set_num_threads(2));
+    for (int request = 1; request <= 3; request++) {
+        memset(results.data, 0, outputs * sizeof(double));
+        countdown = request;
+        sb_status status = sb_matmul(SB_FIXED, WIDE_SIDE, WIDE_SIDE, TERMS, SB_F64, &one, 0, 0,
+                                     &one, 0, 0, SB_F64, results.data, WIDE_SIDE, 1);
+        countdown = 0;
+        CHECK(status == (request == 1 ? SB_ERROR_MEMORY : SB_OK));
+        for (size_t i = 0; i < outputs; i++)
+            CHECK(same(*(double *)item_of(results, i), status == SB_OK ? TERMS : 0));
+    }
+    free(results.allocation);
+}
+
 void test_failed_allocations(void)
 {
     sb_status (*calls[])(output *) = {few_bins, many_bins, product, fixed_dot};
@@ -120,4 +139,5 @@ void test_failed_allocations(void)
     starve(accumulation, &out);
     CHECK(same(sb_acc_round_f64(&out.acc), TERMS));
     starve_cumsum();
+    starve_shared_product();
 }
