@@ -342,6 +342,15 @@ def test_a_closed_pipe_is_no_mismatch_and_keeps_the_report(tmp_path):
     assert read_report(tmp_path / "report")["verdict"] == "not-run"
 
 
+def test_ctrl_c_ends_any_command_with_one_line(monkeypatch, capsys):
+    def stop(options):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("samebits._commands.diff.run", stop)
+    assert _cli.main(["diff", "a.npy", "b.npy"]) == 3
+    assert capsys.readouterr().err == "samebits: interrupted\n"
+
+
 def test_a_terminal_gets_a_progress_bar():
     screen, terminal = pty.openpty()
     command = [sys.executable, "-m", "samebits", "conform", "--case", "exp.txt:3"]

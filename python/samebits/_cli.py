@@ -52,6 +52,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return error.status
     except (OSError, RuntimeError, ImportError, MemoryError) as error:
         print(f"samebits: could not run: {str(error) or type(error).__name__}", file=sys.stderr)
+    except KeyboardInterrupt:
+        print("samebits: interrupted", file=sys.stderr)
     except Exception:
         traceback.print_exc()
     return _commands.Status.NOT_RUN
