@@ -88,13 +88,14 @@ SB_OUTLINE sb_gamma_ratio sb_gamma_as_ratio(double x)
         {{0}, -64 * (SB_GAMMA_LONG_WORDS - 1)}, sb_gamma_reciprocal_series(sb_lane(z, 0)), false};
     ratio.numerator.words[SB_GAMMA_LONG_WORDS - 1] = 1;
 
-    /* Γ(n + z) = Γ(1 + z)·(z + 1)···(z + n − 1), or Γ(1 + z)/((z + n)···(z − 1)·z). */
-    for (int k = 1; k < n; k++)
-        sb_gamma_long_multiply(&ratio.numerator, sb_lane(z + (double)k, 0));
-    for (int k = n; k <= 0; k++) {
-        double factor = sb_lane(z + (double)k, 0);
-        sb_gamma_long_multiply(&ratio.denominator, factor);
-        ratio.negative = ratio.negative != sb_is_negative(factor);
+    /* Γ(n + z) = Γ(1 + z)·(z + 1)···(z + n − 1), or Γ(1 + z)/((z + n)···(z − 1)·z). From
+       z + k, NVRTC would make a floating-point counter of its own, which fails the PTX audit. */
+    sb_vf64 factor = n > 0 ? z + 1.0 : sb_splat(x);
+    for (int k = 1; k < n; k++, factor = factor + 1.0)
+        sb_gamma_long_multiply(&ratio.numerator, sb_lane(factor, 0));
+    for (int k = n; k <= 0; k++, factor = factor + 1.0) {
+        sb_gamma_long_multiply(&ratio.denominator, sb_lane(factor, 0));
+        ratio.negative = ratio.negative != sb_is_negative(sb_lane(factor, 0));
     }
     return ratio;
 }
