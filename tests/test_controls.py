@@ -145,7 +145,7 @@ def test_a_fault_is_a_mismatch(builder, fault, tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
-        ("sb_restore_fp_mode(SB_DEFAULT_MXCSR);", "", "cases differ"),
+        ("SB_DEFAULT_MXCSR | (saved & SB_MXCSR_FLAGS)", "saved", "cases differ"),
         ("return saved;", "return SB_DEFAULT_MXCSR;", "changed the caller's floating-point mode"),
     ],
     ids=["not set", "not restored"],

@@ -13,6 +13,9 @@ typedef sb_u32 sb_fp_mode;
 
 enum { SB_DEFAULT_MXCSR = 0x1f80 }; /* to nearest, subnormals kept, every exception masked */
 
+/* These are left as they are, since an Intel core stalls whenever a flag changes. */
+enum { SB_MXCSR_FLAGS = 0x3f };
+
 SB_INLINE void sb_restore_fp_mode(sb_fp_mode mode)
 {
     __asm__ volatile("ldmxcsr %0" : : "m"(mode) : "memory");
@@ -22,7 +25,7 @@ SB_INLINE sb_fp_mode sb_set_default_fp_mode(void)
 {
     sb_fp_mode saved;
     __asm__ volatile("stmxcsr %0" : "=m"(saved) : : "memory");
-    sb_restore_fp_mode(SB_DEFAULT_MXCSR);
+    sb_restore_fp_mode(SB_DEFAULT_MXCSR | (saved & SB_MXCSR_FLAGS));
     return saved;
 }
 
