@@ -101,7 +101,7 @@ SB_INLINE void sb_prefetch_terms(sb_block block, int index)
     const sb_u64 lead_bytes = 4096;
     sb_u64 ahead = (sb_u64)index * (sb_u64)sb_format_bytes(block.format) + lead_bytes;
     __builtin_prefetch((const char *)block.x + ahead);
-    if (block.reduction == SB_DOT)
+    if (block.reduction == SB_DOT || block.reduction == SB_FIXED_DOT)
         __builtin_prefetch((const char *)block.y + ahead);
 #else
     (void)block, (void)index;

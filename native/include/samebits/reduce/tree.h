@@ -13,6 +13,7 @@ SB_INLINE sb_vu64 sb_neighbour_sums(sb_vu64 a, sb_vu64 b, sb_format format)
 /* The packed terms in the block's vector number `index`. */
 SB_INLINE sb_vu64 sb_tree_leaves(sb_block block, sb_i64 index)
 {
+    sb_prefetch_terms(block, (int)index * (int)sizeof(sb_vu64) / sb_format_bytes(block.format));
     sb_vu64 x = sb_load_bits((const sb_u64 *)block.x + index * SB_LANES);
     if (block.reduction == SB_FIXED_SUM)
         return x;
