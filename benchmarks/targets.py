@@ -91,11 +91,14 @@ def comparison(format: Format) -> dict[str, dict[str, float]]:
         return _over_numpy(best_of_each(calls | more))
 
     fixed = "samebits, fixed"
+    other_sums = {
+        fixed: partial(sb.sum, x, method="fixed"),
+        "xsum": rivals.xsum_sum(x),
+        "just reading": rivals.reading(x),
+    }
     return {
         "twelve functions": _twelve(format),
-        "sum of 10⁶": timed(
-            "sum", x, xsum=rivals.xsum_sum(x), **{fixed: partial(sb.sum, x, method="fixed")}
-        ),
+        "sum of 10⁶": timed("sum", x, **other_sums),
         "dot of 10⁶": timed("dot", x, y),
         "matmul 1024³": timed("matmul", a, b, **{fixed: partial(sb.matmul, a, b, method="fixed")}),
     }
