@@ -11,7 +11,7 @@
 #include "threads.h"
 
 enum {
-    PATCH_ROWS = 256,
+    PATCH_ROWS = 512,
     PATCH_BYTES = 2048,     /* in a row of results; a block of the columns fits the second cache */
     PATCH_GRANULE = 16,     /* lines; a whole panel in either format */
     LEAST_PATCH_LINES = 64, /* when patches are cut smaller, for more threads */

@@ -3,6 +3,9 @@
 
 #include <samebits/reduce/tally.h>
 
+/* A longer burst stalls the core, and the hardware follows on by itself. */
+enum { MOST_PREFETCHED_BYTES = 1024 };
+
 typedef sb_vu64 tile_sums[SB_TILE_ROWS][SB_TILE_VECTORS];
 
 /* A tile and its place in the patch. */
@@ -222,7 +225,7 @@ SB_INLINE int add_exact_as(const sb_patch *patch, int depth)
                 continue;
             sb_i64 stored = at.rows * at.vectors * sb_tally_vectors(depth);
             if (!patch->first_block || !patch->last_block)
-                sb_prefetch(tallies, stored * SB_VECTOR_BYTES);
+                sb_prefetch(tallies, sb_lesser(stored * SB_VECTOR_BYTES, MOST_PREFETCHED_BYTES));
             if (patch->last_block)
                 prefetch_results(patch, &at);
             undecided += add_exact_tile(patch, &at, tallies, depth);
