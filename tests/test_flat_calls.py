@@ -9,6 +9,7 @@ from conformance.formats import FLOAT16, FLOAT32, FLOAT64
 from conformance.oracle.reductions import exact_sum
 from samebits import _cpu
 from samebits._functions import FUNCTIONS
+from samebits._plan import Reduction
 from support import assert_bits, run_python
 
 ADD = FUNCTIONS["add"]
@@ -83,6 +84,31 @@ def test_it_keeps_no_reference():
             _cpu.map_flat(ADD, inputs, target)
     del inputs, target
     assert [sys.getrefcount(array) for array in (x, out, other)] == before
+
+
+@pytest.mark.parametrize("dtype", ["float64", "float32", "float16"])
+@pytest.mark.parametrize("left", [(3,), (1, 3), (4, 3), (0, 3)])
+@pytest.mark.parametrize("right", [(3,), (3, 1), (3, 5), (3, 0)])
+def test_it_multiplies_matrices_and_vectors(left, right, dtype):
+    a, b = (np.arange(np.prod(shape)).reshape(shape) for shape in (left, right))
+    factors = a.astype(dtype), b.astype(dtype)
+    expected = (a @ b).astype(dtype)
+    before = [sys.getrefcount(factor) for factor in factors]
+    for reduction in Reduction.DOT, Reduction.FIXED_DOT:
+        result = _cpu.multiply_flat(reduction, *factors)
+        assert type(result) is type(expected)
+        np.testing.assert_array_equal(result, expected, strict=True)
+    assert [sys.getrefcount(factor) for factor in factors] == before
+
+
+@pytest.mark.parametrize(
+    "other",
+    [np.ones((3, 3), "f4"), np.ones((3, 3)).T, np.ones((2, 2)), np.ones((3, 3, 3)), np.ones(())],
+)
+def test_it_leaves_other_factors(other):
+    for reduction in Reduction.DOT, Reduction.FIXED_DOT:
+        assert _cpu.multiply_flat(reduction, np.ones((3, 3)), other) is None
+        assert _cpu.multiply_flat(reduction, other, np.ones((3, 3))) is None
 
 
 def test_ctrl_c_ends_a_long_call():

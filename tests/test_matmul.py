@@ -392,11 +392,12 @@ def test_a_workspace_that_cannot_be_allocated():
         with open("/proc/self/statm") as status:
             used = int(status.read().split()[0]) * resource.getpagesize()
         resource.setrlimit(resource.RLIMIT_AS, (used + 2**19, used + 2**19))
-        try:
-            sb.matmul(a, a, out)
-        except MemoryError as error:
-            print(error)"""
-    assert "workspace" in run_python(code, SAMEBITS_NUM_THREADS="1").stdout
+        for arguments in (a, a, out), (a[:32], a):
+            try:
+                sb.matmul(*arguments)
+            except MemoryError as error:
+                print(error)"""
+    assert run_python(code, SAMEBITS_NUM_THREADS="1").stdout.count("workspace") == 2
 
 
 @both_methods

@@ -7,12 +7,19 @@
 
 #include <samebits/plan.h>
 
+#include "matmul.h"
 #include "private.h"
 
 enum { NO_FORMAT = -1 };
 
 /* Fewer items than this take under a second, even as hard cases. */
 enum { LONG_WORK = 1 << 17 };
+
+/* So many of a matrix product's take no longer than such a case. */
+enum { PRODUCTS_PER_ITEM = 16 };
+
+/* A count is cut to this, which is long work already, lest a product of two overflow. */
+enum { MOST_COUNTED = LONG_WORK * PRODUCTS_PER_ITEM };
 
 static PyObject *ndarray, *empty, *main_thread, *shape_name, *dtype_name;
 
@@ -34,8 +41,8 @@ static sb_format format_of(const Py_buffer *view)
 
 static sb_i64 size_of(const Py_buffer *view) { return view->len / view->itemsize; }
 
-/* Adds an array, and says whether it is plain, contiguous and like the first. */
-static bool hold(flat_arrays *arrays, PyObject *array)
+/* Adds an array, and says whether it is plain, contiguous and of the first one's format. */
+static bool hold_any_shape(flat_arrays *arrays, PyObject *array)
 {
     Py_buffer *view = &arrays->views[arrays->count];
     if ((PyObject *)Py_TYPE(array) != ndarray)
@@ -45,9 +52,16 @@ static bool hold(flat_arrays *arrays, PyObject *array)
         return false;
     }
     arrays->count++;
-    const Py_buffer *first = &arrays->views[0];
     return view->ndim > 0 && PyBuffer_IsContiguous(view, 'C') && format_of(view) != NO_FORMAT &&
-           format_of(view) == format_of(first) && view->ndim == first->ndim &&
+           format_of(view) == format_of(&arrays->views[0]);
+}
+
+/* The same, and of its shape too. */
+static bool hold(flat_arrays *arrays, PyObject *array)
+{
+    const Py_buffer *first = &arrays->views[0];
+    const Py_buffer *view = &arrays->views[arrays->count];
+    return hold_any_shape(arrays, array) && view->ndim == first->ndim &&
            memcmp(view->shape, first->shape, (size_t)view->ndim * sizeof *view->shape) == 0;
 }
 
@@ -116,15 +130,20 @@ static bool can_write_last(const flat_arrays *arrays)
     return !out->readonly;
 }
 
-/* numpy.empty_like takes twice as long. */
-static PyObject *empty_like(PyObject *array)
+/* With the array's dtype. It takes over the reference to `shape`, which is null after an error. */
+static PyObject *empty_of_shape(PyObject *array, PyObject *shape)
 {
-    PyObject *shape = PyObject_GetAttr(array, shape_name);
     PyObject *dtype = shape ? PyObject_GetAttr(array, dtype_name) : NULL;
     PyObject *made = dtype ? PyObject_CallFunctionObjArgs(empty, shape, dtype, NULL) : NULL;
     Py_XDECREF(dtype);
     Py_XDECREF(shape);
     return made;
+}
+
+/* numpy.empty_like takes twice as long. */
+static PyObject *empty_like(PyObject *array)
+{
+    return empty_of_shape(array, PyObject_GetAttr(array, shape_name));
 }
 
 /* Reads a Python float, or an int that a double holds exactly, with no rounding. */
@@ -256,6 +275,79 @@ static PyObject *reduce(PyObject *module, PyObject *arguments)
     return result;
 }
 
+/* A vector is one row on the left, and one column on the right. */
+typedef struct {
+    flat_arrays arrays;
+    int fixed;
+    Py_ssize_t rows, columns, terms;
+} flat_product;
+
+static bool take_factors(flat_product *job, PyObject *left, PyObject *right)
+{
+    const Py_buffer *a = &job->arrays.views[0];
+    const Py_buffer *b = &job->arrays.views[1];
+    if (!hold_any_shape(&job->arrays, left) || !hold_any_shape(&job->arrays, right) ||
+        a->ndim > 2 || b->ndim > 2)
+        return false;
+    job->rows = a->ndim == 2 ? a->shape[0] : 1;
+    job->columns = b->ndim == 2 ? b->shape[1] : 1;
+    job->terms = b->shape[0];
+    return a->shape[a->ndim - 1] == job->terms;
+}
+
+/* Returns false, with an exception, if the results are unfinished. */
+static bool multiply_into(const flat_product *job, void *out)
+{
+    const Py_buffer *a = &job->arrays.views[0];
+    sb_i64 outputs = sb_lesser((sb_i64)job->rows * job->columns, MOST_COUNTED);
+    library_call call;
+    if (!enter(&call, outputs * sb_lesser(job->terms + 1, MOST_COUNTED) / PRODUCTS_PER_ITEM))
+        return false;
+    bool done = sb_private_matmul_flat(job->fixed, format_of(a), job->rows, job->columns,
+                                       job->terms, out, a->buf, job->arrays.views[1].buf);
+    if (leave(&call) && !done)
+        PyErr_SetString(PyExc_MemoryError,
+                        "there is no memory for the workspace of a matrix product");
+    return !PyErr_Occurred();
+}
+
+static PyObject *multiply_held(flat_product *job)
+{
+    const Py_buffer *a = &job->arrays.views[0];
+    int rank = a->ndim + job->arrays.views[1].ndim - 2;
+    if (rank == 0) {
+        sb_u64 item = 0;
+        return multiply_into(job, &item) ? make_scalar(&item, a) : NULL;
+    }
+    PyObject *out =
+        empty_of_shape(a->obj, rank == 2 ? Py_BuildValue("nn", job->rows, job->columns)
+                                         : PyLong_FromSsize_t(job->rows * job->columns));
+    Py_buffer view;
+    if (out && PyObject_GetBuffer(out, &view, PyBUF_WRITABLE) == 0) {
+        multiply_into(job, view.buf);
+        PyBuffer_Release(&view);
+    }
+    if (PyErr_Occurred())
+        Py_CLEAR(out);
+    return out;
+}
+
+/* multiply(fixed, a, b), for matrices and vectors. */
+static PyObject *multiply(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    flat_product job;
+    PyObject *a = NULL;
+    PyObject *b = NULL;
+    if (!PyArg_ParseTuple(arguments, "pOO", &job.fixed, &a, &b))
+        return NULL;
+
+    job.arrays.count = 0;
+    PyObject *result = take_factors(&job, a, b) ? multiply_held(&job) : Py_NewRef(Py_None);
+    release(&job.arrays);
+    return result;
+}
+
 static PyObject *imported(const char *module_name, const char *name)
 {
     PyObject *module = PyImport_ImportModule(module_name);
@@ -268,6 +360,7 @@ PyMODINIT_FUNC PyInit__flat(void)
 {
     static PyMethodDef methods[] = {{"map", map, METH_VARARGS, NULL},
                                     {"reduce", reduce, METH_VARARGS, NULL},
+                                    {"multiply", multiply, METH_VARARGS, NULL},
                                     {NULL, NULL, 0, NULL}};
     static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "samebits._flat",
                                      .m_size = -1, .m_methods = methods};

@@ -28,7 +28,6 @@ from ._random_plan import RandomPlan
 
 MOST_THREADS = 2**31 - 1  # a C int
 _LONG_WORK = 1 << 17  # fewer items than this take under a second, even as hard cases
-_PRODUCTS_PER_ITEM = 16  # so many of a matrix product's take no longer than such a case
 _HARD_TERM_WORK = 64  # a term of logsumexp can take this many times as long as others' hard cases
 
 # From this many terms on, an exact output is faster as a dot product of its own, if a tile would
@@ -37,7 +36,6 @@ _MANY_TERMS = 512
 _FEW_OUTPUTS = 8
 _SHARED_TERMS = 1 << 17  # the same for a matrix that is read in place: threads share such terms
 _FIXED_DOT = Reduction.FIXED_DOT  # an enum's members are slow to look up
-_NO_WORKSPACE = "there is no memory for the workspace of a matrix product"
 
 _WIDE = (FLOAT64.code, FLOAT32.code)
 _FLAT_FORMATS = {format.dtype: format.code for format in (FLOAT64, FLOAT32, FLOAT16)}
@@ -179,30 +177,18 @@ def _suits_dot_products(outputs: int, terms: int, contiguous: bool, in_place: bo
 
 
 def multiply_flat(reduction: Reduction, a: Any, b: Any) -> Any:
-    """The same for a product of plain matrices and vectors. It is spelled out, since each call of a
-    helper would add a few per cent to a small product."""
+    """The same for a product of plain matrices and vectors."""
     if type(a) is not np.ndarray or type(b) is not np.ndarray:
         return None
-    dtype, a_shape, b_shape = a.dtype, a.shape, b.shape
-    format = _FLAT_FORMATS.get(dtype)
-    if format is None or b.dtype != dtype or not (a.flags.c_contiguous and b.flags.c_contiguous):
-        return None
-    if not (0 < len(a_shape) <= 2 and 0 < len(b_shape) <= 2) or a_shape[-1] != b_shape[0]:
-        return None
-    fixed, shape, terms = reduction is _FIXED_DOT, a_shape[:-1] + b_shape[1:], b_shape[0]
-    if not fixed and not shape:
-        return reduce_flat(reduction, a, b)
-    rows = a_shape[0] if len(a_shape) == 2 else 1
-    columns = b_shape[1] if len(b_shape) == 2 else 1
-    if not fixed and _suits_dot_products(rows * columns, terms, columns == 1, format in _WIDE):
-        return None
-
-    out = np.empty(shape, dtype)
-    pointer, work = core()[0].from_buffer, rows * columns * (terms + 1) // _PRODUCTS_PER_ITEM
-    arguments = fixed, format, rows, columns, terms, pointer(out), pointer(a), pointer(b)
-    if not call("sb_private_matmul_flat", work, *arguments):
-        raise MemoryError(_NO_WORKSPACE)
-    return out if shape else out[()]
+    fixed = reduction is _FIXED_DOT
+    if not fixed:
+        if a.ndim == b.ndim == 1:
+            return reduce_flat(reduction, a, b)
+        rows, terms, columns = map(math.prod, (a.shape[:-1], a.shape[-1:], b.shape[1:]))
+        in_place = _FLAT_FORMATS.get(a.dtype) in _WIDE
+        if _suits_dot_products(rows * columns, terms, columns == 1, in_place):
+            return None
+    return _flat_calls().multiply(fixed, a, b)
 
 
 class Cpu(Device):
@@ -235,7 +221,7 @@ class Cpu(Device):
         if exact and _suits_dot_products(rows * columns, terms, contiguous, in_place):
             self.reduce(plan.as_reduction(plan.x))
         elif not call("sb_private_matmul", math.prod(plan.out.shape) * (terms + 1), plan.pack()):
-            raise MemoryError(_NO_WORKSPACE)
+            raise MemoryError("there is no memory for the workspace of a matrix product")
 
     def cumsum(self, plan: CumsumPlan) -> None:
         call("sb_private_cumsum", plan.lines * plan.length, plan.pack())
