@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+from python_examples import EXAMPLES
+
 LIST = Path(__file__).resolve().parents[1] / "include" / "samebits" / "functions.h"
 
 NOTICE = '"""Generated from samebits/functions.h. Do not edit: run `make tables`."""'
@@ -22,7 +24,20 @@ DEFINITION = '''
 def {name}(
     {parameters}
 ) -> Any:
-    """{summary}, correctly rounded."""
+    """{summary}, correctly rounded.{aliases}
+
+    Parameters
+    ----------
+    {inputs}
+        {kinds}
+    out, where, dtype
+        As for a NumPy ufunc, except that the format can only widen.
+
+    Examples
+    --------
+    >>> sb.{name}({example[0]})
+    np.float64({example[1]})
+    """
     return perform(FUNCTIONS["{name}"], {arguments}, out, where, dtype)
 '''
 
@@ -34,6 +49,7 @@ OPTIONS = [
     "dtype: DTypeLike | None = None",
 ]
 ARGUMENTS = {1: ("x",), 2: ("x1", "x2"), 3: ("x1", "x2", "x3")}
+COMPLEX_LISTS = ["COMPLEX_BASIC_FUNCTIONS", "COMPLEX_TWO_PATH_FUNCTIONS"]
 
 # NumPy's and SciPy's spellings.
 ALIASES = {
@@ -86,8 +102,12 @@ def _operations(variable: str, functions: list[tuple[str, str]], first_code: int
     return f"{variable} = {{\n{rows}}}\n"
 
 
+def _complex_names(variable: str) -> list[str]:
+    return [name for name, _ in _complex_list(f"SB_{variable}")]
+
+
 def _names(variable: str) -> str:
-    rows = "".join(f'    "{name}",\n' for name, _ in _complex_list(f"SB_{variable}"))
+    rows = "".join(f'    "{name}",\n' for name in _complex_names(variable))
     return f"{variable} = [\n{rows}]\n"
 
 
@@ -97,24 +117,32 @@ def table() -> str:
         f"{NOTICE}\n\nfrom .call import Operation\nfrom .codes import Family\n",
         _operations("FUNCTIONS", real, 0),
         _operations("POLAR_FUNCTIONS", _complex_list("SB_POLAR_FUNCTIONS"), len(real)),
-        _names("COMPLEX_BASIC_FUNCTIONS"),
-        _names("COMPLEX_TWO_PATH_FUNCTIONS"),
+        *map(_names, COMPLEX_LISTS),
     ]
     return "\n".join(sections)
+
+
+def _definition(name: str, arity: str, summary: str) -> str:
+    arguments = ARGUMENTS[int(arity)]
+    takes_complex = any(name in _complex_names(variable) for variable in COMPLEX_LISTS)
+    field = "Real or complex" if takes_complex else "Real"
+    aliases = [alias for alias, own_name in ALIASES.items() if own_name == name]
+    return DEFINITION.format(
+        name=name,
+        summary=summary,
+        aliases="".join(f"\n\n    Also named `{alias}`." for alias in aliases),
+        inputs=", ".join(arguments),
+        kinds=f"{field} values{', which broadcast' * (len(arguments) > 1)}.",
+        example=EXAMPLES[name],
+        parameters=_parameters(arguments),
+        arguments=_tuple(arguments).replace('"', ""),
+    )
 
 
 def functions() -> str:
     names = [name for name, _, _ in listed()]
     aliases = {alias: name for alias, name in ALIASES.items() if name in names}
-    definitions = "".join(
-        DEFINITION.format(
-            name=name,
-            summary=summary,
-            parameters=_parameters(ARGUMENTS[int(arity)]),
-            arguments=_tuple(ARGUMENTS[int(arity)]).replace('"', ""),
-        )
-        for name, arity, summary in listed()
-    )
+    definitions = "".join(_definition(*entry) for entry in listed())
     if aliases:
         definitions += "\n\n" + "".join(f"{alias} = {name}\n" for alias, name in aliases.items())
     exported = "".join(

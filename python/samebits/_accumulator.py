@@ -104,7 +104,21 @@ def _add_up(operation: Operation, *inputs: Array) -> _Sum:
 
 
 class Accumulator:
-    """An exact running sum. The same terms give the same bytes, in any order, on any machine."""
+    """An exact running sum, for terms that come in pieces or lie on several machines.
+
+    The same terms give the same bytes and the same result, in any order and grouping. Two
+    accumulators are equal if their bytes are. Threads may share one. A call that raises, or that
+    Ctrl-C ends, adds nothing.
+
+    Examples
+    --------
+    >>> here, there = sb.Accumulator(), sb.Accumulator()
+    >>> here.add([1e100, 0.5])
+    >>> there.add_products([1e100, 3.0], -1.0)
+    >>> here.merge(sb.Accumulator.from_bytes(there.to_bytes()))
+    >>> here.round("float32")
+    np.float32(-2.5)
+    """
 
     __slots__ = ("_lock", "_sum")
 
@@ -120,21 +134,45 @@ class Accumulator:
             self._sum = total
 
     def add(self, x: Array) -> None:
-        """Adds every item of x."""
+        """Adds every item of an array.
+
+        Parameters
+        ----------
+        x
+            Real terms. A Python number is first rounded to float64.
+        """
         self._include(_add_up(_ADD, x))
 
     def add_products(self, x: Array, y: Array) -> None:
-        """Adds every product x·y, unrounded. The two broadcast."""
+        """Adds every product x·y, unrounded.
+
+        Parameters
+        ----------
+        x, y
+            Real factors, which broadcast.
+        """
         self._include(_add_up(_ADD_PRODUCTS, x, y))
 
     def merge(self, other: "Accumulator") -> None:
-        """Adds the other's terms, and leaves it as it is."""
+        """Adds the terms of another accumulator.
+
+        Parameters
+        ----------
+        other
+            It is left as it is.
+        """
         if not isinstance(other, Accumulator):
             raise TypeError(f"other must be an Accumulator, not {type(other).__name__}")
         self._include(other._sum)
 
     def round(self, dtype: DTypeLike = "float64") -> Any:
-        """The sum so far, rounded once, as a NumPy scalar."""
+        """The sum so far, rounded once, as a NumPy scalar.
+
+        Parameters
+        ----------
+        dtype
+            The format to round to.
+        """
         format, data = result_format(dtype, "dtype"), self.to_bytes()
         (ffi, lib), bits = _cpu.core(), np.empty(1, format.unsigned)
         total = ffi.new("sb_acc *")
@@ -143,11 +181,18 @@ class Accumulator:
         return bits.view(format.dtype)[0]
 
     def to_bytes(self) -> bytes:
+        """The unrounded sum, to store or send. `pickle` and `copy` use these bytes too."""
         return self._sum.encode()
 
     @classmethod
     def from_bytes(cls, b: bytes | bytearray | memoryview) -> Self:
-        """Raises ValueError if the bytes are truncated, altered, or of a newer format."""
+        """The accumulator that `to_bytes` wrote.
+
+        Parameters
+        ----------
+        b
+            The bytes. If they are truncated, altered or of a newer format, it raises ValueError.
+        """
         if not isinstance(b, bytes | bytearray | memoryview):
             raise TypeError(f"b must be bytes, not {type(b).__name__}")
         accumulator = cls()

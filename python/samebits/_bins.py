@@ -77,7 +77,26 @@ def bincount(
     dtype: DTypeLike | None = None,
     method: Literal["exact"] = "exact",
 ) -> Any:
-    """For each k, the true sum of the weights at which i is k, rounded once."""
+    """For each k, the true sum of the weights at which `i` is k, rounded once.
+
+    Parameters
+    ----------
+    i
+        A vector of integers, none negative.
+    weights
+        A real vector of the same length. Unlike NumPy's, it is required.
+    minlength
+        There are `max(i) + 1` bins, or this many if that is more.
+    dtype
+        The format of the result; by default that of the weights.
+    method
+        Only "exact".
+
+    Examples
+    --------
+    >>> sb.bincount([1, 1, 1], [1e100, 1.0, -1e100], minlength=3)
+    array([0., 1., 0.])
+    """
     operation = choose_method(_BINCOUNT, method)
     if weights is None:
         raise TypeError("weights is None; numpy.bincount counts exactly without them")
@@ -116,9 +135,29 @@ def _require_index_labels(call: Call, values: Array, subscript: Sequence[Any]) -
 
 
 def add_at(a: Array, i: Any, values: Array, *, method: Literal["exact"] = "exact") -> None:
-    """As numpy.add.at: each item of a[i] becomes its true sum with its values, rounded once.
+    """Adds to `a[i]` in place, as `numpy.add.at` does, counting an index each time it appears.
 
-    If this raises, `a` is as it was, or after Ctrl-C may be wholly updated.
+    Each item that gets a term becomes the true sum of its old value and its terms, rounded once.
+    The other items keep their bits. `a` changes wholly or not at all, even after Ctrl-C.
+
+    Parameters
+    ----------
+    a
+        The array to change.
+    i
+        Any index of `a`: integers, a tuple of arrays, slices, `...`, None or boolean masks.
+    values
+        The terms, which broadcast to the shape of `a[i]`, and may overlap `a`. An array is not
+        narrowed first; a Python number is rounded to the format of `a`.
+    method
+        Only "exact".
+
+    Examples
+    --------
+    >>> a = np.array([10.0, 20.0])
+    >>> sb.add_at(a, [0, 0, 0], [1e100, 1.0, -1e100])
+    >>> a
+    array([11., 20.])
     """
     operation = choose_method(_ADD_AT, method)
     given = i if isinstance(i, tuple) else (i,)

@@ -47,7 +47,21 @@ def host_array(value: Array, argument: str) -> Values:
 
 
 def fingerprint(x: Array) -> str:
-    """A SHA-256 of the dtype, the shape and the values, which ignores layout and NaN payloads."""
+    """A SHA-256, in hex, of an array's dtype, shape and values.
+
+    Strides, byte order, the device and NaN payloads do not change it.
+
+    Parameters
+    ----------
+    x
+        An array of floating-point or complex numbers, integers or booleans.
+
+    Examples
+    --------
+    >>> x = np.arange(6.0).reshape(2, 3)
+    >>> sb.fingerprint(x) == sb.fingerprint(np.asfortranarray(x)) != sb.fingerprint(x.ravel())
+    True
+    """
     operands = Operands({"x": perform(CONVERT, (x,)) if type(x) in NUMBERS else x})
     input_format(operands.arguments["x"].dtype, "x", ALL_FORMATS)
     with operands.device.current():
@@ -77,10 +91,20 @@ def fingerprint(x: Array) -> str:
 
 
 def ulp_distance(a: Array, b: Array) -> Any:
-    """The steps between a and b in their common format, as uint64.
+    """The number of steps from a to b among the values of their common format, as uint64.
 
-    −0 and +0 are 1 apart, two NaNs 0, and a NaN and a number 2⁶⁴ − 1. Complex numbers are as far
-    apart as their farther parts.
+    −0 and +0 are 1 apart, two NaNs 0, and a NaN and a number 2⁶⁴ − 1. For complex numbers it is
+    the larger of the two parts' distances.
+
+    Parameters
+    ----------
+    a, b
+        Real or complex values, which broadcast.
+
+    Examples
+    --------
+    >>> sb.ulp_distance([0.1 + 0.2, -0.0], [0.3, 0.0])
+    array([1, 1], dtype=uint64)
     """
     call, operands = unwrapped(Call(_BOTH, (a, b)))
     outline, device = outline_of(call), operands.device

@@ -12,7 +12,21 @@ from ._version import __version__
 
 
 def set_num_threads(n: int) -> None:
-    """Lets a call on large arrays use up to n threads. It changes speed, never bits."""
+    """Limits the threads of each call, in the whole process. This changes speed, never bits.
+
+    Parameters
+    ----------
+    n
+        The most threads, from 1 up. Only a call on large arrays uses more than one.
+
+    Examples
+    --------
+    >>> before = sb.get_num_threads()
+    >>> sb.set_num_threads(3)
+    >>> sb.get_num_threads()
+    3
+    >>> sb.set_num_threads(before)
+    """
     try:
         count = operator.index(n)
     except TypeError:
@@ -23,7 +37,15 @@ def set_num_threads(n: int) -> None:
 
 
 def get_num_threads() -> int:
-    """By default, SAMEBITS_NUM_THREADS, or else the number of CPUs that the process may use."""
+    """The most threads that a call may use.
+
+    By default that is SAMEBITS_NUM_THREADS, or else the number of CPUs that the process may use.
+
+    Examples
+    --------
+    >>> sb.get_num_threads() >= 1
+    True
+    """
     return int(_cpu.core()[1].sb_private_threads())
 
 
@@ -74,7 +96,15 @@ def _gpu_summary() -> str:
 
 
 def show_config() -> None:
-    """Prints the versions, the hardware and the settings in use."""
+    """Prints the versions, the hardware and the settings in use, for a bug report.
+
+    Examples
+    --------
+    >>> sb.show_config()  # doctest: +ELLIPSIS
+    samebits ...
+    python ...
+    numpy ...
+    """
     facts = {**software_facts(), **cpu_facts(), "gpus": _gpu_summary()}
     width = max(map(len, facts))
     for name, value in facts.items():

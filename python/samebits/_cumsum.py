@@ -21,5 +21,24 @@ def cumsum(
     where: Array = True,
     method: Literal["exact"] = "exact",
 ) -> Any:
-    """Each true prefix sum, rounded once. A term that `where` leaves out adds nothing."""
+    """Each true prefix sum, rounded once.
+
+    Parameters
+    ----------
+    x
+        The terms, real or complex.
+    axis
+        One axis. None takes all the terms in C order, and gives a vector.
+    dtype, out
+        As for `sum`. `out` may be `x`.
+    where
+        A term adds nothing where this is false, but its place still gets a sum.
+    method
+        Only "exact".
+
+    Examples
+    --------
+    >>> sb.cumsum([1e100, 1.0, -1e100]).tolist()
+    [1e+100, 1e+100, 1.0]
+    """
     return perform(choose_method(_CUMSUM, method), (x,), out, where, dtype, axis)

@@ -24,7 +24,22 @@ def logsumexp(
     where: Array = True,
     method: Literal["exact"] = "exact",
 ) -> Any:
-    """log Σeˣ: the true value, rounded once. With no terms it is -inf."""
+    """log Σeˣ: the true value, rounded once. With no terms it is −inf.
+
+    Parameters
+    ----------
+    x
+        The real terms.
+    axis, dtype, out, keepdims, where
+        As for `sum`.
+    method
+        Only "exact".
+
+    Examples
+    --------
+    >>> sb.logsumexp([0.0, 0.0]) == sb.log(2)
+    np.True_
+    """
     return perform(choose_method(_LOGSUMEXP, method), (x,), out, where, dtype, axis, keepdims)
 
 
@@ -37,7 +52,27 @@ def softmax(
     where: Array = True,
     method: Literal["fixed"] = "fixed",
 ) -> Any:
-    """eˣ / Σeˣ, by the published sequence. An item that `where` leaves out counts as -inf."""
+    """eˣ / Σeˣ, by a published sequence of float64 steps.
+
+    Parameters
+    ----------
+    x
+        Real values. The result has the same shape.
+    axis
+        The axis or axes over which the results add up to 1. None means all, not the last.
+    dtype, out
+        As for `sum`. `out` may be `x`.
+    where
+        An item counts as −inf where this is false.
+    method
+        Only "fixed".
+
+    Examples
+    --------
+    >>> sb.softmax([[1000, 1000], [0, -np.inf]], axis=1)
+    array([[0.5, 0.5],
+           [1. , 0. ]])
+    """
     return perform(choose_method(_SOFTMAX, method), (x,), out, where, dtype, axis)
 
 
@@ -50,5 +85,16 @@ def log_softmax(
     where: Array = True,
     method: Literal["fixed"] = "fixed",
 ) -> Any:
-    """x − log Σeˣ, by the published sequence. An item that `where` leaves out counts as -inf."""
+    """x − log Σeˣ, by a published sequence of float64 steps.
+
+    Parameters
+    ----------
+    x, axis, dtype, out, where, method
+        As for `softmax`.
+
+    Examples
+    --------
+    >>> sb.log_softmax([0.0, -1000.0])
+    array([    0., -1000.])
+    """
     return perform(choose_method(_LOG_SOFTMAX, method), (x,), out, where, dtype, axis)

@@ -70,7 +70,22 @@ def nansum(
     where: Array = True,
     method: Literal["exact"] = "exact",
 ) -> Any:
-    """`sum` of the terms that are not NaN."""
+    """`sum` of the terms that are not NaN.
+
+    Parameters
+    ----------
+    x
+        The terms, real or complex.
+    axis, dtype, out, keepdims, where
+        As for `sum`.
+    method
+        Only "exact".
+
+    Examples
+    --------
+    >>> sb.nansum([1e100, 1.0, np.nan, -1e100])
+    np.float64(1.0)
+    """
     return perform(choose_method(_NANSUM, method), (x,), out, where, dtype, axis, keepdims)
 
 
@@ -84,7 +99,22 @@ def mean(
     where: Array = True,
     method: Literal["exact"] = "exact",
 ) -> Any:
-    """Σx / n: the true value, rounded once."""
+    """Σx / n: the true value, rounded once. With no terms it is NaN.
+
+    Parameters
+    ----------
+    x
+        The terms, real or complex.
+    axis, dtype, out, keepdims, where
+        As for `sum`.
+    method
+        Only "exact".
+
+    Examples
+    --------
+    >>> sb.mean([1e100, 1.0, -1e100, 2.0])
+    np.float64(0.75)
+    """
     return perform(choose_method(_MEAN, method), (x,), out, where, dtype, axis, keepdims)
 
 
@@ -98,7 +128,18 @@ def nanmean(
     where: Array = True,
     method: Literal["exact"] = "exact",
 ) -> Any:
-    """`mean` of the terms that are not NaN."""
+    """`mean` of the terms that are not NaN.
+
+    Parameters
+    ----------
+    x, axis, dtype, out, keepdims, where, method
+        As for `mean`.
+
+    Examples
+    --------
+    >>> sb.nanmean([[1, np.nan], [2, 5]], axis=0)
+    array([1.5, 5. ])
+    """
     return perform(choose_method(_NANMEAN, method), (x,), out, where, dtype, axis, keepdims)
 
 
@@ -113,7 +154,24 @@ def var(
     where: Array = True,
     method: Literal["exact"] = "exact",
 ) -> Any:
-    """Σ(x - mean)² / (n - ddof), about the true mean, rounded once. NaN if n ≤ ddof."""
+    """The variance, Σ|x − mean|² / (n − ddof), about the true mean and rounded once.
+
+    Parameters
+    ----------
+    x
+        The terms, real or complex.
+    axis, dtype, out, keepdims, where
+        As for `sum`.
+    ddof
+        An integer: 0 for a population, 1 for a sample. If n ≤ ddof, the result is NaN.
+    method
+        Only "exact".
+
+    Examples
+    --------
+    >>> sb.var(1e15 + np.array([1, 2, 3]), ddof=1)
+    np.float64(1.0)
+    """
     operation = choose_method(_VAR, method)
     return perform(operation, (x,), out, where, dtype, axis, keepdims, _integer_ddof(ddof))
 
@@ -129,7 +187,18 @@ def nanvar(
     where: Array = True,
     method: Literal["exact"] = "exact",
 ) -> Any:
-    """`var` of the terms that are not NaN."""
+    """`var` of the terms that are not NaN.
+
+    Parameters
+    ----------
+    x, axis, dtype, out, ddof, keepdims, where, method
+        As for `var`.
+
+    Examples
+    --------
+    >>> sb.nanvar([1, np.nan, 5])
+    np.float64(4.0)
+    """
     operation = choose_method(_NANVAR, method)
     return perform(operation, (x,), out, where, dtype, axis, keepdims, _integer_ddof(ddof))
 
@@ -145,7 +214,18 @@ def std(
     where: Array = True,
     method: Literal["exact"] = "exact",
 ) -> Any:
-    """The square root of the true variance, rounded once."""
+    """The standard deviation: the square root of the true variance, rounded once.
+
+    Parameters
+    ----------
+    x, axis, dtype, out, ddof, keepdims, where, method
+        As for `var`.
+
+    Examples
+    --------
+    >>> sb.std([-1e300, 1e300])  # the variance itself is beyond float64
+    np.float64(1e+300)
+    """
     operation = choose_method(_STD, method)
     return perform(operation, (x,), out, where, dtype, axis, keepdims, _integer_ddof(ddof))
 
@@ -161,7 +241,18 @@ def nanstd(
     where: Array = True,
     method: Literal["exact"] = "exact",
 ) -> Any:
-    """`std` of the terms that are not NaN."""
+    """`std` of the terms that are not NaN.
+
+    Parameters
+    ----------
+    x, axis, dtype, out, ddof, keepdims, where, method
+        As for `std`.
+
+    Examples
+    --------
+    >>> sb.nanstd([1, np.nan, 5])
+    np.float64(2.0)
+    """
     operation = choose_method(_NANSTD, method)
     return perform(operation, (x,), out, where, dtype, axis, keepdims, _integer_ddof(ddof))
 
@@ -176,7 +267,22 @@ def max(
     where: Array = True,
     method: Literal["exact"] = "exact",
 ) -> Any:
-    """The largest term. NaN wins, and -0 is below +0."""
+    """The largest term. A NaN term gives NaN, and −0 is below +0.
+
+    Parameters
+    ----------
+    x
+        The real terms. Each result needs at least one, or the call raises ValueError.
+    axis, out, keepdims, dtype, where
+        As for `sum`.
+    method
+        Only "exact".
+
+    Examples
+    --------
+    >>> sb.max([-0.0, 0.0])
+    np.float64(0.0)
+    """
     return _extreme(choose_method(_MAX, method), x, out, where, dtype, axis, keepdims)
 
 
@@ -190,7 +296,18 @@ def min(
     where: Array = True,
     method: Literal["exact"] = "exact",
 ) -> Any:
-    """The smallest term. NaN wins, and -0 is below +0."""
+    """The smallest term. A NaN term gives NaN, and −0 is below +0.
+
+    Parameters
+    ----------
+    x, axis, out, keepdims, dtype, where, method
+        As for `max`.
+
+    Examples
+    --------
+    >>> sb.min([-0.0, 0.0])
+    np.float64(-0.0)
+    """
     return _extreme(choose_method(_MIN, method), x, out, where, dtype, axis, keepdims)
 
 
@@ -204,5 +321,22 @@ def prod(
     where: Array = True,
     method: Literal["fixed"] = "fixed",
 ) -> Any:
-    """The product by the published tree, in 53 bits with an unbounded exponent."""
+    """The product, taken in pairs in a published order. With no terms it is 1.
+
+    Each step rounds to 53 bits, but cannot overflow or underflow.
+
+    Parameters
+    ----------
+    x
+        The real factors.
+    axis, dtype, out, keepdims, where
+        As for `sum`.
+    method
+        Only "fixed".
+
+    Examples
+    --------
+    >>> sb.prod([2.0**1000, 2.0**1000, 2.0**-999, 2.0**-999])
+    np.float64(4.0)
+    """
     return perform(choose_method(_PROD, method), (x,), out, where, dtype, axis, keepdims)

@@ -55,16 +55,36 @@ class _Streamed(Protocol):
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class Comparison:
-    """How two arrays differ. It is true if they are the same.
+    """What `compare` found. Print it for a summary. It is true if the arrays are the same.
 
-    same: whether the dtypes, the shapes and all values agree.
-    dtypes, shapes: those of the two arrays.
-    differing: how many values differ, or None if the values cannot be paired.
-    nans: of those, how many are a NaN in one array only.
-    zero_signs: how many differ only in the sign of a zero.
-    histogram: the other numbers, by distance. The key k counts those k to 2k − 1 ULP apart.
-    max_ulps: the greatest such distance.
-    first, worst: the index of the first difference in C order, and of that distance; or None.
+    Attributes
+    ----------
+    same
+        Whether the dtypes, the shapes and all values agree.
+    dtypes
+        The names of the two dtypes.
+    shapes
+        The two shapes.
+    differing
+        How many values differ. None if the shapes differ, or the dtypes have nothing in common.
+    nans
+        How many of those are a NaN in one array only.
+    zero_signs
+        How many of those differ only in the sign of a zero.
+    histogram
+        The other differences, by distance: the key k counts those k to 2k − 1 ULP apart.
+    max_ulps
+        The greatest such distance, or 0.
+    first
+        The index of the first difference of any kind, in C order, or None.
+    worst
+        The index of the greatest distance, or None.
+
+    Examples
+    --------
+    >>> report = sb.compare([1.0, 0.1 + 0.2, -0.0], [1.0, 0.3, 0.0])
+    >>> bool(report), report.differing, report.zero_signs, report.max_ulps, report.first
+    (False, 2, 1, 1, (1,))
     """
 
     dtypes: tuple[str, str]
@@ -251,10 +271,19 @@ def _as_arrays(both: dict[str, Any]) -> dict[str, Values]:
 
 
 def compare(a: Array, b: Array) -> Comparison:
-    """How a and b differ: in dtype, shape, NaNs, signs of zero, and units in the last place.
+    """How two arrays differ: in dtype, shape, NaNs, signs of zero, and units in the last place.
 
-    They may be on different devices. Layout, byte order and NaN payloads are not differences.
-    Print the result, or read the attributes that its docstring lists.
+    Layout, byte order and NaN payloads are not differences.
+
+    Parameters
+    ----------
+    a, b
+        NumPy, CuPy, PyTorch or JAX values, on one device or two. They are compared on the host.
+
+    Examples
+    --------
+    >>> sb.compare(np.float32([1, np.nan]), np.float32([1, -np.nan]))
+    The same: 2 values, float32, shape (2,).
     """
     arrays = _as_arrays({"a": host_values(a, "a"), "b": host_values(b, "b")})
     for argument, array in arrays.items():

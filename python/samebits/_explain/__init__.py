@@ -28,13 +28,27 @@ _MOST_TERMS_REPLAYED = 1 << 22  # beyond these, no further output is a witness
 
 @dataclass(frozen=True, repr=False, eq=False, kw_only=True)
 class Explanation:
-    """What `explain` found.
+    """What `explain` found. Print it for the findings in words.
 
-    true_value: the right result, as a NumPy scalar or array.
-    index: the output that is worst in any result, or else the first. None if there are no outputs.
-    condition: the condition number of that output. NaN if it has none.
-    errors: for each result, its greatest `ulp_distance` from the true value.
-    causes: for each result, the likely cause; None if it is right, or if no replay gives it.
+    Attributes
+    ----------
+    true_value
+        The right result, as a NumPy scalar or array.
+    index
+        The output that is worst in any result, or else the first. None if there are no outputs.
+    condition
+        That output's condition number, Σ|x·∂f/∂x| / |f| over its inputs: how much it magnifies
+        their relative errors. NaN if it has none.
+    errors
+        For each result, its greatest `ulp_distance` from the true value.
+    causes
+        For each result, the likely cause. None if it is right, or if no replay gives it.
+
+    Examples
+    --------
+    >>> report = sb.explain(sb.add, 1.0, 2.0)
+    >>> report.true_value, report.condition
+    (np.float64(3.0), 1.0)
     """
 
     true_value: Any
@@ -70,11 +84,29 @@ def explain(
     results: Mapping[Any, Array] | None = None,
     **options: Any,
 ) -> Explanation:
-    """Judges `results` that others got for `operation(*arguments, **options)`.
+    """Says which of several results is right, and what probably happened to the others.
 
-    For example, `explain(samebits.sum, x, axis=0, results={"cpu": a, "gpu": b})`. A cause is named
-    only if a replay with that fault gives the same bits. Print the explanation, or read the
-    attributes that its docstring lists. No argument is changed, even by `add_at`.
+    It replays the computation as other libraries might do it, and names a cause only if a replay
+    gives the same bits. No argument is changed, even by `add_at`.
+
+    Parameters
+    ----------
+    operation
+        A function of samebits on real numbers, such as `samebits.sum`, but not `abs` or
+        `angle`.
+    *arguments
+        The operation's arguments.
+    results
+        What you got elsewhere, under names of your choice.
+    **options
+        The operation's keyword arguments, such as `axis` or `dtype`.
+
+    Examples
+    --------
+    >>> x = [1.0, 2.0**-53, 2.0**-53]
+    >>> report = sb.explain(sb.sum, x, results={"forwards": 1.0, "backwards": 1 + 2.0**-52})
+    >>> report.true_value, report.errors
+    (np.float64(1.0000000000000002), {'forwards': 1, 'backwards': 0})
     """
     if not isinstance(results, Mapping | None):
         raise TypeError(
