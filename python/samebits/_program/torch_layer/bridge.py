@@ -8,13 +8,14 @@ import torch
 from torch import Tensor
 
 from ..._elementwise import astype
-from ..._plans.formats import FORMATS
+from ..._plans.formats import ALL_FORMATS, FORMATS
 
 FLOATS = {getattr(torch, name): format for name, format in FORMATS.items()}
+INEXACT = {getattr(torch, name): format for name, format in ALL_FORMATS.items()}  # complex too
 NARROW = (torch.float16, torch.bfloat16)
 
-_OTHERS = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 complex64 complex128"
-NUMPY_DTYPES = {dtype: format.dtype for dtype, format in FLOATS.items()} | {
+_OTHERS = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64"
+NUMPY_DTYPES = {dtype: format.dtype for dtype, format in INEXACT.items()} | {
     getattr(torch, name): np.dtype(name) for name in _OTHERS.split()
 }
 
@@ -56,7 +57,7 @@ def compute(function: Callable[..., Any], out: Tensor, *inputs: Any, **options: 
 
 
 def convert(out: Tensor, x: Tensor) -> Tensor:
-    """Writes x to a floating-point tensor, rounded once, and with its NaNs made canonical."""
+    """Writes x to a real or complex tensor, rounded once, and with its NaNs made canonical."""
     return compute(astype, out, x, dtype=out.dtype)
 
 
