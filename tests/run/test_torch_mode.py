@@ -9,6 +9,7 @@ import sys
 import types
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import samebits as sb
@@ -17,6 +18,7 @@ from samebits._program import watch
 from support import run_python
 
 torch = pytest.importorskip("torch")
+airy_ai = torch.special.airy_ai  # it is not covered
 
 WITHOUT_FMA = {"GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA"}
 MACHINES = [
@@ -101,19 +103,15 @@ def test_a_block_leaves_nothing_behind():
 @pytest.mark.parametrize(
     ("call", "words"),
     [
-        (lambda: torch.linalg.inv(torch.eye(2)), "linalg_inv_ex.default on float32"),
-        (lambda: torch.fft.rfft(torch.ones(4).double()), "_fft_r2c.default on float64"),
-        (lambda: torch.ones(2) * torch.ones(2, dtype=torch.cfloat), "mul.Tensor on complex64"),
-        (lambda: torch.ones(2) * 1j, "mul.Tensor to torch.complex64"),
-        (lambda: torch.hann_window(5), "hann_window.default on float32"),
-        (lambda: torch.arange(1, 4).digamma(), "digamma.default on float32"),
-        (lambda: torch.poisson(torch.ones(2)), "poisson"),
+        (lambda: airy_ai(torch.ones(2)), "special_airy_ai.default on float32"),
+        (lambda: airy_ai(torch.ones(2).double()), "special_airy_ai.default on float64"),
+        (lambda: airy_ai(torch.arange(2)), "special_airy_ai.default on int64"),
+        (lambda: torch._convert_weight_to_int4pack_for_cpu(WORDS, 2), "int4pack.* on int32"),
         (lambda: torch.tensor([math.nan]).long(), "a NaN or a number out of range"),
         (lambda: torch.tensor([2.0**31]).int(), "a NaN or a number out of range"),
         (lambda: torch.ones(2).to(torch.float8_e5m2), "float8_e5m2"),
         (lambda: torch.ones(2).sum(dtype=torch.int64), "with an integer result"),
         (lambda: SPARSE * 2, "sparse"),
-        (lambda: torch.nn.functional.interpolate(BYTES, 3, mode="bilinear"), "on uint8"),
     ],
 )
 def test_a_gap_names_the_operation_its_dtype_and_the_line(routed, call, words):
@@ -125,19 +123,29 @@ def test_a_gap_names_the_operation_its_dtype_and_the_line(routed, call, words):
 
 
 SPARSE = torch.ones(2).to_sparse()
-BYTES = torch.ones(1, 1, 2, 2, dtype=torch.uint8)
+WORDS = torch.ones(64, 32, dtype=torch.int32)
+
+
+class GapInBackward(torch.autograd.Function):
+    @staticmethod
+    def forward(_, x):
+        return x.clone()
+
+    @staticmethod
+    def backward(_, grad):
+        return airy_ai(grad)
 
 
 def test_a_gap_in_the_backward_pass(routed):
-    loss = torch.ones(2, requires_grad=True).lgamma().sum()
-    with pytest.raises(watch.UncoveredError, match="digamma"):
+    loss = GapInBackward.apply(torch.ones(2, requires_grad=True)).sum()
+    with pytest.raises(watch.UncoveredError, match="airy_ai"):
         loss.backward()
 
 
 def test_warnings_let_the_program_go_on(routed, gaps, monkeypatch):
     monkeypatch.setattr(watch.settings, "uncovered", "warn")
-    assert torch.linalg.inv(torch.eye(2) * 2)[0, 0] == 0.5
-    assert "aten.linalg_inv_ex.default" in {gap.operation for gap in gaps}
+    assert 0.355 < airy_ai(torch.zeros(1)) < 0.356
+    assert "aten.special_airy_ai.default" in {gap.operation for gap in gaps}
 
 
 def test_flushing_subnormals_changes_no_arithmetic_and_stops_a_comparison(routed):
@@ -177,6 +185,88 @@ def test_errors_are_pytorchs(call):
     assert str(ours.value) == str(theirs.value)
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x, y: x[1:].add_(y[:-1]),
+        lambda x, y: x[:-1].addcmul_(y[1:], y[1:]),
+        lambda x, y: x[1:].clamp_(max=y[:-1]),
+        lambda x, y: torch.exp(y[:-1], out=x[1:]),
+        lambda x, y: x[1:].lerp_(y[:-1], 0.5),
+        lambda x, y: x.view(2, 2).sub_(y.view(2, 2).T),
+        lambda x, y: x.index_add_(0, torch.arange(4), y),
+        lambda x, y: torch._foreach_add_([x[1:]], [y[:-1]]),
+    ],
+)
+def test_an_overlap_raises_even_after_a_call_without_one(call):
+    x = torch.ones(4)
+    with pytest.raises(RuntimeError, match="single memory location") as theirs:
+        call(x, x)
+    with sb.torch.reproducible():
+        call(torch.ones(4), torch.ones(4))
+        for _ in range(2):
+            with pytest.raises(RuntimeError) as ours:
+                call(x, x)
+    assert str(ours.value) == str(theirs.value)
+    assert x.tolist() == [1] * 4
+
+
+def test_parts_of_one_tensor_that_pytorch_accepts(routed):
+    x = torch.arange(6.0)
+    assert x.add_(x).tolist() == [0, 2, 4, 6, 8, 10]
+    assert x[:3].add_(x[3:]).tolist() == [6, 10, 14]
+    assert x[::2].add_(x[1::2]).tolist() == [16, 20, 18]
+    assert torch.mul(x[1:], x[1:], out=x[1:]).tolist() == [100, 400, 36, 324, 100]
+
+
+def test_a_factor_that_overflows_raises_even_after_a_small_one(routed):
+    x = torch.ones(2)
+    x.add(x, alpha=2.0)
+    with pytest.raises(RuntimeError, match="without overflow"):
+        x.add(x, alpha=1e40)
+
+
+@pytest.mark.parametrize("name", ["float32", "bfloat16"])
+@pytest.mark.parametrize("transposed", [False, True])
+def test_a_convolutions_strides_do_not_depend_on_the_library(routed, name, transposed):
+    from samebits._program.torch_layer import rehearsal
+
+    def strides(has_onednn):
+        rehearsal._remembered.clear()
+        x = torch.ones(2, 5, 5, 5, 3, dtype=getattr(torch, name)).movedim(-1, 1).requires_grad_()
+        weight = x.new_ones(3, 3, 2, 2, 2).requires_grad_()
+        with torch.backends.mkldnn.flags(enabled=has_onednn, allow_tf32=None):
+            y = (torch.conv_transpose3d if transposed else torch.conv3d)(x, weight)
+            results = [y, *torch.autograd.grad(y.sum(), (x, weight))]
+        assert all(t.is_contiguous(memory_format=torch.channels_last_3d) for t in results)
+        return [t.stride() for t in results]
+
+    assert strides(True) == strides(False)
+
+
+@pytest.mark.parametrize("name", ["float16", "bfloat16"])
+@pytest.mark.parametrize("block", [torch.enable_grad, torch.inference_mode])
+def test_a_row_of_linear_has_the_same_bits_however_it_comes(routed, name, block):
+    dtype, linear = getattr(torch, name), torch.nn.functional.linear
+    # Sums of these small integers are exact in float32, but not in 16 bits.
+    x, weight, bias = (torch.randint(-99, 99, shape) for shape in ((3, 5, 9), (40, 9), (40,)))
+    expected = (x @ weight.T + bias).to(dtype)
+    x, weight, bias = (t.to(dtype) for t in (x, weight, bias))
+    with block():
+        for part in (
+            np.s_[:],
+            np.s_[:, 1:3],
+            np.s_[1],
+            np.s_[:, 2],
+            np.s_[1, 2],
+            np.s_[None, :, 1],
+        ):
+            assert torch.equal(linear(x[part], weight, bias), expected[part])
+        assert torch.equal(linear(x.mT.contiguous().mT, weight, bias), expected)
+        assert torch.equal(linear(x, weight, bias.expand(5, 40)), expected)
+        assert torch.equal(linear(x[:, ::2], weight, bias, out=x.new_empty(0)), expected[:, ::2])
+
+
 def test_results_are_ordinary_tensors(routed):
     x = torch.randn(2, 3, 4, 5).contiguous(memory_format=torch.channels_last)
     for y in (x.exp(), torch.nn.functional.gelu(x), torch.conv2d(x, torch.ones(3, 3, 1, 1))):
@@ -184,7 +274,7 @@ def test_results_are_ordinary_tensors(routed):
         assert not y._is_view()
         assert y.resize_(1000).numel() == 1000
     assert x.resize_(1000).numel() == 1000
-    assert torch.ones(2, device="meta").exp().digamma().is_meta
+    assert airy_ai(torch.ones(2, device="meta").exp()).is_meta
 
 
 @pytest.mark.parametrize("write", [torch.Tensor.exp_, lambda x: torch._foreach_exp_([x])])
@@ -235,10 +325,10 @@ def test_every_thread_is_covered():
         results = [answers.get(), work(), earlier.submit(work).result()]
         results.append(ThreadPoolExecutor(1).submit(work).result())
         print(results[0][0], results.count(results[0]))
-        print(earlier.submit(torch.ones(1).digamma).exception())"""
+        print(earlier.submit(torch.special.airy_ai, torch.ones(1)).exception())"""
     values, gap = run_python(code).stdout.splitlines()
     assert values == f"{[4.0] * 5} 4"
-    assert "aten.digamma.default on float32 is not covered" in gap
+    assert "aten.special_airy_ai.default on float32 is not covered" in gap
 
 
 @pytest.mark.parametrize("observe", [False, True])

@@ -41,6 +41,7 @@ _MOVES = _names("""
     select_backward select_copy select_scatter slice_backward slice_copy slice_scatter split_copy
     split_with_sizes_copy squeeze_copy stack t_copy take transpose_copy tril triu unbind_copy
     unfold_copy unsqueeze_copy view_copy zero zeros zeros_like _conj_physical conj_physical
+    _conj_copy _neg_view_copy _reshape_alias_copy view_as_complex_copy view_as_real_copy
 """)
 
 # These move values too, and convert a number to the tensor's dtype.
@@ -58,6 +59,34 @@ _SELECTIONS = _names("""
     max_pool3d_with_indices nonzero nonzero_static searchsorted sign signbit unique_consecutive
     unique_dim_consecutive
 """)
+
+# These may run if no tensor holds floating-point numbers. Integer tensors alone are no reason to
+# admit a kernel: some saturate, or pack their results, in a way that suits the CPU. Where an
+# operation has a definition, its kernel serves integers unless the definition does.
+_ON_INTEGERS = _names("""
+    __ilshift__ __irshift__ __lshift__ __rshift__ bitwise_and bitwise_left_shift bitwise_not
+    bitwise_or bitwise_right_shift bitwise_xor gcd lcm _add_relu _aminmax hash_tensor index_reduce
+    mode repeat_interleave tril_indices triu_indices _unsafe_masked_index
+    _unsafe_masked_index_put_accumulate _is_all_true _is_any_true _linalg_check_errors
+    _functional_assert_async _fw_primal_copy _make_dual_copy _philox_key_fold_in _philox_key_split
+    _coalesce _coalesced _convert_indices_from_coo_to_csr _convert_indices_from_csr_to_coo _dimI
+    _dimV _indices_copy _nnz _spdiags _sparse_addmm _sparse_broadcast_to_copy
+    _sparse_compressed_tensor_with_dims _sparse_coo_tensor_with_dims
+    _sparse_coo_tensor_with_dims_and_tensors _sparse_csr_prod _sparse_csr_sum _sparse_sum _to_dense
+    _to_sparse _to_sparse_bsc _to_sparse_bsr _to_sparse_csc _to_sparse_csr
+    _validate_compressed_sparse_indices _values_copy ccol_indices_copy col_indices_copy
+    copy_sparse_to_sparse crow_indices_copy hspmm indices_copy is_coalesced resize_as_sparse
+    row_indices_copy sparse_compressed_tensor sparse_coo_tensor sparse_mask sparse_resize
+    sparse_resize_and_clear values_copy to_padded_tensor _jagged_to_padded_dense_forward
+    _padded_dense_to_jagged_forward
+""")
+
+
+def on_integers(operation: Operation) -> bool:
+    if operation.namespace == "aten":
+        name = base_name(operation)
+        return name in _ON_INTEGERS or name.startswith("_nested_")  # those are moves and sizes
+    return operation.namespace in ("prim", "profiler")
 
 
 def _narrowed(value: Any, dtype: torch.dtype) -> Any:
@@ -93,9 +122,11 @@ def in_order(operation: Operation, *args: Any, **kwargs: Any) -> Any:
 
 def route(operation: Operation) -> Any:
     """A function of (args, kwargs), or None if the kernel is not admitted."""
-    name = base_name(operation)
+    name, kernel = base_name(operation), operation._op
+    if operation.namespace != "aten":
+        return None
     if operation.is_view or name in ALLOCATIONS | BOOKKEEPING | _MOVES:
-        return lambda args, kwargs: operation(*args, **kwargs)
+        return lambda args, kwargs: kernel(*args, **kwargs)
     if name not in _FILLS | _RELATIONS | _SELECTIONS:
         return None
 
@@ -104,6 +135,6 @@ def route(operation: Operation) -> Any:
             require_subnormals(operation, args)
         if name not in _SELECTIONS:
             args = with_numbers_rounded(args, kwargs)
-        return operation(*args, **kwargs)
+        return kernel(*args, **kwargs)
 
     return run

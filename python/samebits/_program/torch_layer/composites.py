@@ -10,14 +10,14 @@ from typing import Any
 
 import torch
 
-from .context import Operation
+from .context import COMPOSITE_KEY, Operation, operation_named
 from .definitions import DEFINITIONS, Kind
-from .mode import COMPOSITE_KEY, current_mode
+from .mode import current_mode, is_recording
 
 
 def _choose(operation: Operation, ours: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
     is_routed = not torch._C._dispatch_tls_is_dispatch_key_excluded(torch._C.DispatchKey.Python)
-    if is_routed and current_mode():
+    if is_routed and current_mode() and not is_recording():
         return ours(*args, **kwargs)
     return operation._op_dk(COMPOSITE_KEY, *args, **kwargs)
 
@@ -28,8 +28,7 @@ def register() -> torch.library.Library:
     library = torch.library.Library("aten", "IMPL")  # type: ignore[no-untyped-call]
     for name, definition in DEFINITIONS.items():
         if definition.kind is Kind.COMPOSITE:
-            packet, _, overload = name.partition(".")
-            operation = getattr(getattr(torch.ops.aten, packet), overload or "default")
+            operation = operation_named(f"aten::{name}")
             kernel = functools.partial(_choose, operation, definition.function)
             for key in ("AutogradCPU", "AutogradCUDA"):
                 library.impl(operation, kernel, key)  # type: ignore[no-untyped-call]

@@ -2,7 +2,7 @@
 
 import struct
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal
 
 import torch
@@ -14,6 +14,10 @@ Method = Literal["exact", "fixed"]
 Operation = torch._ops.OpOverload
 Arguments = tuple[Any, ...]
 Keywords = dict[str, Any]
+
+COMPOSITE_KEY = torch._C.DispatchKey.CompositeImplicitAutograd
+
+shares_memory: Callable[[Tensor, Tensor], bool] = torch._C._is_alias_of  # type: ignore[attr-defined]
 
 # In a block under this, operations go straight to PyTorch's kernels.
 unrouted = torch._C._DisableTorchDispatch
@@ -33,6 +37,13 @@ class UnsupportedError(Exception):
     """A covered operation has arguments that its definition leaves out. The message says which."""
 
 
+def operation_named(name: str) -> Operation:
+    """The name is as in "aten::add.Tensor"."""
+    namespace, _, rest = name.partition("::")
+    packet, _, overload = rest.partition(".")
+    return getattr(getattr(getattr(torch.ops, namespace), packet), overload or "default")  # type: ignore[no-any-return]
+
+
 def flattened(values: Iterable[Any]) -> Iterator[Any]:
     for value in values:
         if isinstance(value, list | tuple):
@@ -42,7 +53,13 @@ def flattened(values: Iterable[Any]) -> Iterator[Any]:
 
 
 def tensors_in(*values: Any) -> list[Tensor]:
-    return [value for value in flattened(values) if isinstance(value, Tensor)]
+    tensors = []
+    for value in values:
+        if isinstance(value, Tensor):
+            tensors.append(value)
+        elif isinstance(value, list | tuple):
+            tensors += tensors_in(*value)
+    return tensors
 
 
 def is_inexact(tensor: Tensor) -> bool:

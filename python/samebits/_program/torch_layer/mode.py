@@ -5,13 +5,15 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+from torch._C import DispatchKey, _len_torch_dispatch_stack, _TorchDispatchModeKey
 from torch._C._dynamo import eval_frame
-from torch.utils._python_dispatch import TorchDispatchMode, _get_current_dispatch_mode_stack
+from torch.utils._python_dispatch import TorchDispatchMode
 
 from .. import watch
-from . import admitted, tracing
+from . import admitted, custom, tracing
 from .calls import Call
 from .context import (
+    COMPOSITE_KEY,
     Arguments,
     Keywords,
     Method,
@@ -22,25 +24,25 @@ from .context import (
     report,
     tensors_in,
 )
-from .definitions import DEFINITIONS, Definition, Kind
+from .definitions import COMPLEX_DEFINITIONS, DEFINITIONS, Definition, Kind
 from .rehearsal import Signature, base_name, name_of
 
 Route = Callable[[Arguments, Keywords], Any]
 
-COMPOSITE_KEY = torch._C.DispatchKey.CompositeImplicitAutograd
 _has_kernel = torch._C._dispatch_has_kernel_for_dispatch_key
 
 
-def _definition(operation: Operation) -> Definition | None:
-    if operation.namespace != "aten":
-        return None
+def _definition(
+    operation: Operation, table: dict[str, Definition] = DEFINITIONS
+) -> Definition | None:
     name = name_of(operation)
-    found = DEFINITIONS.get(f"{name}.{operation._overloadname}") or DEFINITIONS.get(name)
-    inherited = DEFINITIONS.get(base_name(operation))
+    if operation.namespace != "aten":
+        return table.get(f"{operation.namespace}::{name}")
+    found = table.get(f"{name}.{operation._overloadname}") or table.get(name)
+    inherited = table.get(base_name(operation))
     return found or (inherited if inherited and inherited.kind is not Kind.COMPOSITE else None)
 
 
-@functools.cache
 def parts_of(operation: Operation) -> Callable[..., Any] | None:
     """What splits a composite into other operations. Autograd does that, where it is not off."""
     name = operation._name
@@ -53,16 +55,19 @@ def parts_of(operation: Operation) -> Callable[..., Any] | None:
 
 
 def _unknown(operation: Operation, args: Arguments, kwargs: Keywords) -> Any:
-    """Only work that is all in integers, and not random, passes without a report."""
+    if custom.is_declared(operation):
+        with _STEPS:
+            return custom.run_kernel(operation, args, kwargs)
     tensors = tensors_in(args, *kwargs.values())
     if tensors and all(tensor.is_meta for tensor in tensors):
         return operation(*args, **kwargs)
-    if torch.Tag.nondeterministic_seeded in operation.tags or any(map(is_inexact, tensors)):
+    if any(map(is_inexact, tensors)) or (tensors and not admitted.on_integers(operation)):
         report(operation, tensors)
         return operation(*args, **kwargs)
     result = operation(*args, **kwargs)
-    if any(is_inexact(tensor) and not tensor.is_meta for tensor in tensors_in(result)):
-        report(operation, tensors_in(result))
+    made = [tensor for tensor in tensors_in(result) if not tensor.is_meta]
+    if any(map(is_inexact, made)) or (made and not admitted.on_integers(operation)):
+        report(operation, made)
     return result
 
 
@@ -71,19 +76,35 @@ def _whole(function: Any, operation: Operation, args: Arguments, kwargs: Keyword
         return function(operation, *args, **kwargs)
 
 
-@functools.cache
-def _route(operation: Operation) -> Route:
+def _new_route(operation: Operation) -> Route:
     if definition := _definition(operation):
         if definition.kind is Kind.WHOLE:
             return functools.partial(_whole, definition.function, operation)
-        return Call(Signature(operation), definition, _STEPS)
-    kernel = admitted.route(operation) if operation.namespace == "aten" else None
-    return kernel or functools.partial(_unknown, operation)
+        complex = _definition(operation, COMPLEX_DEFINITIONS)
+        return Call(Signature(operation), definition, complex, _STEPS)
+    return admitted.route(operation) or functools.partial(_unknown, operation)
 
 
-def _run(operation: Operation, args: Arguments, kwargs: Keywords) -> Any:
+# An operation's parts, or else its route. The key is its id, since its own hash is slow; the entry
+# keeps it alive.
+_Way = tuple[Callable[..., Any] | None, Route, Operation]
+_ways: dict[int, _Way] = {}
+
+
+def _find_way(operation: Operation) -> _Way:
+    if isinstance(operation, torch._ops.HigherOrderOperator):
+        return None, functools.partial(_higher_order, operation), operation
+    return _ways.setdefault(id(operation), (parts_of(operation), _new_route(operation), operation))
+
+
+def _higher_order(operator: Any, args: Arguments, kwargs: Keywords) -> Any:
+    """One that `compilers` does not run step by step."""
+    raise UnsupportedError
+
+
+def _run(route: Route, operation: Operation, args: Arguments, kwargs: Keywords) -> Any:
     try:
-        return _route(operation)(args, kwargs)
+        return route(args, kwargs)
     except UnsupportedError as error:
         detail = str(error)
     report(operation, tensors_in(args, *kwargs.values()), detail)
@@ -91,9 +112,21 @@ def _run(operation: Operation, args: Arguments, kwargs: Keywords) -> Any:
 
 
 class _Mode(TorchDispatchMode):  # type: ignore[no-untyped-call]
+    supports_higher_order_operators = True
+
     @classmethod
     def _should_skip_dynamo(cls) -> bool:
         return False  # its wrapper is slow, and imports all of Dynamo; see _NEVER_COMPILED
+
+    def _split(self, parts: Callable[..., Any], args: Arguments, kwargs: Keywords) -> Any:
+        """Below autograd, nothing else would resolve the parts' lazy conjugates and negations."""
+        excluding = torch._C._SetExcludeDispatchKeyGuard
+        torch._C._push_on_torch_dispatch_stack(self)
+        try:
+            with excluding(DispatchKey.Conjugate, False), excluding(DispatchKey.Negative, False):
+                return parts(*args, **kwargs)
+        finally:
+            torch._C._pop_torch_dispatch_stack(None)
 
 
 class _StepsMode(_Mode):  # type: ignore[no-untyped-call]
@@ -110,10 +143,9 @@ class _StepsMode(_Mode):  # type: ignore[no-untyped-call]
     def __torch_dispatch__(
         self, func: Operation, types: Any, args: Arguments = (), kwargs: Keywords | None = None
     ) -> Any:
-        if parts := parts_of(func):
-            with self:
-                return parts(*args, **kwargs or {})
-        return _run(func, args, kwargs or {})
+        parts, route, _ = _ways.get(id(func)) or _find_way(func)
+        kwargs = kwargs or {}
+        return self._split(parts, args, kwargs) if parts else _run(route, func, args, kwargs)
 
 
 _STEPS = _StepsMode()  # type: ignore[no-untyped-call]
@@ -122,19 +154,28 @@ _STEPS = _StepsMode()  # type: ignore[no-untyped-call]
 class ProgramMode(_Mode):  # type: ignore[no-untyped-call]
     matmul: Method | None = None  # None leaves it to the run's settings
 
+    @classmethod
+    def ignore_compile_internals(cls) -> bool:
+        return torch.compiler.is_exporting()  # which needs Dynamo, and computes nothing
+
     def __torch_dispatch__(
         self, func: Operation, types: Any, args: Arguments = (), kwargs: Keywords | None = None
     ) -> Any:
-        if any(kind.__torch_dispatch__ is not torch.Tensor.__torch_dispatch__ for kind in types):
-            return NotImplemented  # a subclass goes first, and its operations come back here
-        kwargs, observe = kwargs or {}, watch.settings.observe
-        if not observe and (parts := parts_of(func)):
-            with self:
-                return parts(*args, **kwargs)
-        current.matmul = self.matmul or watch.settings.matmul
-        if watch.is_tracing():
-            return tracing.traced(_natively if observe else _run, func, args, kwargs)
-        return func(*args, **kwargs) if observe else _run(func, args, kwargs)
+        kwargs, settings = kwargs or {}, watch.settings
+        if _len_torch_dispatch_stack() and is_recording():
+            return _recorded(func, args, kwargs)
+        for kind in types:
+            if kind.__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
+                return NotImplemented  # a subclass goes first, and its operations come back here
+        parts, route, _ = _ways.get(id(func)) or _find_way(func)
+        if settings.observe:
+            route = functools.partial(_natively, func)
+        elif parts:
+            return self._split(parts, args, kwargs)
+        current.matmul = self.matmul or settings.matmul
+        if settings.trace and isinstance(func, Operation) and watch.is_tracing():
+            return tracing.traced(functools.partial(_run, route), func, args, kwargs)
+        return _run(route, func, args, kwargs)
 
 
 # torch.compile leaves alone what runs under a mode, but the mode's own code runs outside it.
@@ -146,6 +187,25 @@ def _natively(operation: Operation, args: Arguments, kwargs: Keywords) -> Any:
     return operation(*args, **kwargs)
 
 
+def _is_faking() -> bool:
+    return torch._C._get_dispatch_mode(_TorchDispatchModeKey.FAKE) is not None
+
+
+def is_recording() -> bool:
+    """Whether PyTorch is making a graph, which must have the operations and not our steps."""
+    return _is_faking() or torch._C._get_dispatch_mode(_TorchDispatchModeKey.PROXY) is not None
+
+
+def _recorded(operation: Operation, args: Arguments, kwargs: Keywords) -> Any:
+    """Fake tensors have no values. Real ones get theirs from PyTorch's kernel."""
+    tensors = tensors_in(args, *kwargs.values())
+    if not _is_faking() and any(map(is_inexact, tensors)):
+        report(operation, tensors, "in a graph that is traced with real tensors")
+    return operation(*args, **kwargs)
+
+
 def current_mode() -> ProgramMode | None:
-    modes = _get_current_dispatch_mode_stack()
-    return next((mode for mode in modes if isinstance(mode, ProgramMode)), None)
+    for index in range(_len_torch_dispatch_stack()):
+        if isinstance(mode := torch._C._get_dispatch_stack_at(index), ProgramMode):
+            return mode
+    return None

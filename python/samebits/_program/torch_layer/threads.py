@@ -10,14 +10,16 @@ from typing import Any
 import torch
 
 from . import admitted
-from .context import Operation
+from .context import Operation, operation_named
 from .mode import ProgramMode, current_mode, parts_of
 
 # Every operation passes this key, just after the mode would have seen it.
 _NET_KEY = torch._C.DispatchKey.BackendSelect
 _BELOW_NET = torch._C._dispatch_keyset_full_after(_NET_KEY)
+_CAUGHT = ("aten", "c10d", "_c10d_functional")
+_has_kernel = torch._C._dispatch_has_kernel_for_dispatch_key
 
-_libraries: list[torch.library.Library] = []
+_libraries: dict[str, torch.library.Library] = {}
 
 
 class _Thread(threading.local):
@@ -54,15 +56,12 @@ def _catch(earlier: set[int], operation: Operation, keys: Any, /, *args: Any, **
 
 def _cover_earlier_threads(earlier: set[int]) -> None:
     """No mode can be pushed on a running thread, so a kernel catches each operation instead."""
-    library = torch.library.Library("aten", "IMPL")  # type: ignore[no-untyped-call]
-    _libraries.append(library)
+    for namespace in _CAUGHT:
+        _libraries[namespace] = torch.library.Library(namespace, "IMPL")  # type: ignore[no-untyped-call]
     for name in torch._C._dispatch_get_all_op_names():
         # A factory has a kernel there already, and fills its tensor with another operation.
-        if name.startswith("aten::") and not torch._C._dispatch_has_kernel_for_dispatch_key(
-            name, _NET_KEY
-        ):
-            packet, _, overload = name.removeprefix("aten::").partition(".")
-            operation = getattr(getattr(torch.ops.aten, packet), overload or "default")
+        if (library := _libraries.get(name.partition("::")[0])) and not _has_kernel(name, _NET_KEY):
+            operation = operation_named(name)
             if not (parts_of(operation) or admitted.route(operation)):
                 kernel = functools.partial(_catch, earlier, operation)
                 library.impl(operation, kernel, _NET_KEY.name, with_keyset=True)  # type: ignore[no-untyped-call]

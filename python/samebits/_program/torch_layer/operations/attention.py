@@ -7,9 +7,11 @@ from torch import Tensor
 
 from .. import bridge
 from ..definitions import composite
-from ..rehearsal import check_arguments
+from ..rehearsal import ArgumentCheck
 
 aten = torch.ops.aten
+
+_check = ArgumentCheck(aten.scaled_dot_product_attention.default)
 
 
 @composite("scaled_dot_product_attention")
@@ -25,8 +27,7 @@ def attention(
     enable_gqa: bool = False,
 ) -> Tensor:
     """dropout(softmax((query·keyᵀ)·scale + mask))·value"""
-    pytorchs = aten.scaled_dot_product_attention.default
-    check_arguments(pytorchs, query, key, value, mask, 0.0, is_causal, enable_gqa=enable_gqa)
+    _check(query, key, value, mask, 0.0, is_causal, enable_gqa=enable_gqa)
     dtype = query.dtype
     query, key, value = (x.to(bridge.working_dtype(dtype)) for x in (query, key, value))
     if enable_gqa:

@@ -12,9 +12,11 @@ from torch import Tensor
 
 from .. import bridge
 from ..definitions import composite, sequence
-from ..rehearsal import check_arguments
+from ..rehearsal import ArgumentCheck
 
 aten = torch.ops.aten
+
+_check_rms_norm = ArgumentCheck(aten.rms_norm.default)
 
 Results = tuple[Tensor | None, ...]
 
@@ -157,7 +159,13 @@ def batch_norm_in_evaluation(*arguments: Any) -> Results:
     return batch_norm(x, weight, bias, mean, variance, False, momentum, eps)
 
 
-@sequence("native_batch_norm_backward")
+@sequence("_batch_norm_with_update")
+def batch_norm_in_training(*arguments: Any) -> Results:
+    x, weight, bias, mean, variance, momentum, eps = arguments
+    return batch_norm(x, weight, bias, mean, variance, True, momentum, eps)
+
+
+@sequence("native_batch_norm_backward batch_norm_backward")
 def batch_norm_backward(
     grad: Tensor,
     x: Tensor,
@@ -169,6 +177,7 @@ def batch_norm_backward(
     training: bool,
     eps: float,
     wanted: list[bool],
+    _reserve: Tensor | None = None,
 ) -> Results:
     if training:
         mean, scale = _by_channel(x, saved_mean, saved_scale)
@@ -194,7 +203,7 @@ def cudnn_batch_norm_backward(x: Tensor, grad: Tensor, *arguments: Any) -> Resul
 def rms_norm(
     x: Tensor, shape: list[int], weight: Tensor | None = None, eps: float | None = None
 ) -> Tensor:
-    check_arguments(aten.rms_norm.default, x, shape, weight, eps)
+    _check_rms_norm(x, shape, weight, eps)
     wide = x.to(bridge.working_dtype(x.dtype))
     power = (wide * wide).mean(list(range(-len(shape), 0)), keepdim=True)
     scale = (power + (torch.finfo(wide.dtype).eps if eps is None else eps)).rsqrt()

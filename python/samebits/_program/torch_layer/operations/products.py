@@ -9,8 +9,11 @@ from torch import Tensor
 import samebits as sb
 
 from .. import bridge
-from ..context import current
-from ..definitions import primitive, sequence
+from ..context import COMPOSITE_KEY, current
+from ..definitions import composite, primitive, sequence
+from . import arithmetic
+
+aten = torch.ops.aten
 
 
 @primitive("mm bmm mv dot vdot")
@@ -24,18 +27,48 @@ def _plus(x: Tensor, term: Tensor, beta: float, alpha: float) -> Tensor:
     return term.add_(x, alpha=beta) if beta else term
 
 
-@sequence("addmm baddbmm addmv")
+@primitive("addmm baddbmm addmv")
 def add_product(
-    x: Tensor, a: Tensor, b: Tensor, _dtype: Any = None, *, beta: float = 1, alpha: float = 1
+    out: Tensor,
+    x: Tensor,
+    a: Tensor,
+    b: Tensor,
+    _dtype: Any = None,
+    *,
+    beta: float = 1,
+    alpha: float = 1,
 ) -> Tensor:
-    multiply = torch.bmm if a.ndim == 3 else torch.mm if b.ndim == 2 else torch.mv
-    return _plus(x, multiply(a, b), beta, alpha)
+    """As `_plus`, in float32 for 16-bit factors, which are read where they lie."""
+    needs_scratch = out.dtype in bridge.NARROW or out is x
+    term = torch.empty_like(out, dtype=bridge.working_dtype(out.dtype)) if needs_scratch else out
+    product(term, a, b)
+    if alpha != 1:
+        arithmetic.mul(term, term, alpha)
+    if beta:
+        arithmetic.add(term, term, x, beta)
+    return bridge.convert(out, term) if needs_scratch else out
 
 
+@composite("linear")
 @sequence("linear.out", widen=False)
-def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    """Its other form is a composite of the operations above."""
-    return torch.nn.functional.linear(x, weight, bias)
+def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Any:
+    """One `addmm`. PyTorch takes that only if x is contiguous, and else rounds before the bias."""
+    if bias is not None and x.dtype in bridge.NARROW and x.ndim != 2 and _fits(x, weight, bias):
+        shape, rows = (*x.shape[:-1], len(weight)), math.prod(x.shape[:-1])
+        bias = bias if bias.ndim < 2 else bias.expand(shape).reshape(rows, len(weight))
+        return torch.addmm(bias, x.reshape(rows, x.shape[-1]), weight.t()).view(shape)
+    return aten.linear.default._op_dk(COMPOSITE_KEY, x, weight, bias)
+
+
+def _fits(x: Tensor, weight: Tensor, bias: Tensor) -> bool:
+    is_dense = x.layout == weight.layout == torch.strided and not x.is_nested
+    return is_dense and weight.ndim == 2 and 0 < x.ndim >= bias.ndim and bias.dtype == x.dtype
+
+
+@sequence("_int_mm", widen=False, integers=True)
+def integer_product(a: Tensor, b: Tensor) -> Tensor:
+    """Sums of products of bytes are exact in float64. oneDNN's saturate on some CPUs."""
+    return a.double().mm(b.double()).long()
 
 
 @sequence("addbmm")
