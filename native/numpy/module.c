@@ -23,6 +23,7 @@ static PyMethodDef functions[] = {
      NULL},
     {"set_attribute", sb_set_attribute, METH_VARARGS, NULL},
     {"write_jump", sb_write_jump, METH_VARARGS, NULL},
+    {"write_slot", sb_write_slot, METH_VARARGS, NULL},
     {"write_detours", sb_write_detours, METH_VARARGS, NULL},
     {"keep_room_for_detours", sb_keep_room_for_detours, METH_NOARGS, NULL},
     {"x86_functions", sb_x86_functions, METH_NOARGS, NULL},

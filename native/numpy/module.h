@@ -36,6 +36,7 @@ PyObject *sb_call_unhooked(PyObject *module, PyObject *const *args, Py_ssize_t c
                            PyObject *names);
 PyObject *sb_set_attribute(PyObject *module, PyObject *args);
 PyObject *sb_write_jump(PyObject *module, PyObject *args);
+PyObject *sb_write_slot(PyObject *module, PyObject *args);
 PyObject *sb_write_detours(PyObject *module, PyObject *args);
 PyObject *sb_keep_room_for_detours(PyObject *module, PyObject *args);
 PyObject *sb_x86_functions(PyObject *module, PyObject *args);

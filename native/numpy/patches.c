@@ -244,6 +244,14 @@ PyObject *sb_write_jump(PyObject *Py_UNUSED(module), PyObject *args)
     return PyLong_FromVoidPtr(function + offsetof(jump, slot));
 }
 
+PyObject *sb_write_slot(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    void *slot, *function;
+    if (!PyArg_ParseTuple(args, "O&O&", as_pointer, &slot, as_pointer, &function))
+        return NULL;
+    return overwrite(slot, (const void *)&function, sizeof function) ? Py_NewRef(Py_None) : NULL;
+}
+
 /* Many libraries may have a slot for one function. They share its wire. */
 static int number_of(wire wanted)
 {
@@ -419,6 +427,7 @@ PyObject *sb_write_detours(PyObject *Py_UNUSED(module), PyObject *args)
         return PyErr_Format(PyExc_OSError, "this needs Linux on x86-64 or AArch64");               \
     }
 UNSUPPORTED(sb_write_jump)
+UNSUPPORTED(sb_write_slot)
 UNSUPPORTED(sb_write_detours)
 UNSUPPORTED(sb_keep_room_for_detours)
 UNSUPPORTED(sb_set_tripwire)

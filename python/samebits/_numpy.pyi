@@ -31,6 +31,9 @@ def set_attribute(owner: type, name: str, value: object, /) -> None:
 def write_jump(function: int, size: int, target: int, /) -> int:
     """Makes the function at this address jump to another. Returns the slot that holds `target`."""
 
+def write_slot(slot: int, function: int, /) -> None:
+    """Makes the calls through this slot go to the function at that address."""
+
 def write_detours(detours: bytes, /) -> None:
     """Takes an array of patches.c's `detour`, for one library and in the order of their places."""
 
