@@ -1,17 +1,26 @@
 """The examples in the docs run, and give what they show. The API reference is complete."""
 
 import doctest
+import importlib
+import importlib.util
 import inspect
 import pkgutil
 import re
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
 import probe
 import samebits as sb
+from docstring_examples import public_callables
 
 PAGES = [probe.ROOT / "README.md", *sorted((probe.ROOT / "docs").glob("*.md"))]
 REFERENCE = (probe.ROOT / "docs" / "api.md").read_text(encoding="utf-8")
+SUBMODULES = [m.name for m in pkgutil.iter_modules(sb.__path__) if not m.name.startswith("_")]
+MODULES = ["samebits", *(f"samebits.{name}" for name in SUBMODULES)]
+NEEDS = {"samebits.mpi": "mpi4py", "samebits.torch": "torch"}
 
 
 @pytest.mark.parametrize(
@@ -23,38 +32,40 @@ def test_examples(page):
     assert not results.failed
 
 
-def _public_objects():
-    """By the names under which the reference lists them."""
-    names = {*sb.__all__, *sb._LAZY}
-    objects = {name: getattr(sb, name) for name in names}
-    for name in vars(sb.Accumulator):
-        if not name.startswith("_"):
-            objects[f"Accumulator.{name}"] = getattr(sb.Accumulator, name)
-    return objects
+@pytest.fixture(params=MODULES)
+def module_name(request):
+    if (package := NEEDS.get(request.param)) and not importlib.util.find_spec(package):
+        pytest.skip(f"{package} is not installed")
+    return request.param
 
 
-def _signature(function):
-    """As the reference writes it: no annotations, no self, and double quotes."""
-    parameters = inspect.signature(function).parameters.values()
-    bare = [p.replace(annotation=p.empty) for p in parameters if p.name != "self"]
-    return str(inspect.Signature(bare)).replace("'", '"')
+@pytest.fixture
+def callables(module_name, monkeypatch):
+    monkeypatch.setenv("MPI4PY_RC_INITIALIZE", "0")  # MPI must not start in the tests' own process
+    return public_callables(importlib.import_module(module_name))
 
 
-def test_the_reference_has_every_public_name():
-    listed = set(re.findall(r"`([\w.]+)[(`]", REFERENCE))
-    assert not _public_objects().keys() - listed
-    modules = [m.name for m in pkgutil.iter_modules(sb.__path__) if not m.name.startswith("_")]
-    assert not [name for name in modules if f"samebits.{name}" not in REFERENCE]
+def test_the_examples_in_the_docstrings():
+    script = Path(__file__).with_name("docstring_examples.py")
+    subprocess.run([sys.executable, "-W", "error", script, "samebits", "samebits.fft"], check=True)
+
+
+def test_the_reference_has_an_entry_for_each_public_object(module_name, callables):
+    entries = re.findall(r"^::: (\S+)", REFERENCE, re.M)
+    assert {f"{module_name}.{value.__name__}" for value in callables} <= set(entries)
+
+
+def test_the_reference_names_the_aliases_and_the_attributes():
+    listed = set(re.findall(r"(?:`|::: samebits\.)(\w+)", REFERENCE))
+    assert not {*sb.__all__, *sb._LAZY} - listed
 
 
 def test_every_public_name_is_declared():
     public = {name for name in dir(sb) if not name.startswith("_")}
-    undeclared = public - _public_objects().keys()
+    undeclared = public - {*sb.__all__, *sb._LAZY}
     assert not [name for name in undeclared if not inspect.ismodule(getattr(sb, name))]
 
 
-def test_the_signatures_in_the_reference_are_the_real_ones():
-    objects = _public_objects()
-    written = [pair for pair in re.findall(r"`([\w.]+)(\(.*?\))`", REFERENCE) if pair[0] in objects]
-    assert written
-    assert written == [(name, _signature(objects[name])) for name, _ in written]
+def test_the_citation_has_this_version():
+    lines = (probe.ROOT / "CITATION.cff").read_text(encoding="utf-8").splitlines()
+    assert f"version: {sb.__version__}" in lines
