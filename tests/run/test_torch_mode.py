@@ -142,6 +142,29 @@ def test_a_gap_in_the_backward_pass(routed):
         loss.backward()
 
 
+@pytest.mark.slow
+def test_backward_passes_stay_on_the_thread_that_starts_them():
+    """Autograd has a thread for each device but the CPU. Here the device is one made in Python."""
+    code = """if True:
+        import threading, torch, samebits
+        from torch.utils.backend_registration import _setup_privateuseone_for_python_backend
+        _setup_privateuseone_for_python_backend("other")
+
+        def is_on_this_thread():
+            threads = []
+            class Noting(torch.autograd.Function):
+                forward = staticmethod(lambda _, x: make((), torch.float32))
+                backward = staticmethod(lambda _, grad: threads.append(threading.get_ident()))
+            make = torch._C._acc.create_empty_tensor
+            Noting.apply(torch.ones((), requires_grad=True)).backward(make((), torch.float32))
+            return threads == [threading.get_ident()]
+
+        with samebits.torch.reproducible():
+            print(is_on_this_thread())
+        print(is_on_this_thread())"""
+    assert run_python(code).stdout.split() == ["True", "False"]
+
+
 def test_warnings_let_the_program_go_on(routed, gaps, monkeypatch):
     monkeypatch.setattr(watch.settings, "uncovered", "warn")
     assert 0.355 < airy_ai(torch.zeros(1)) < 0.356

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 import torch
 
 from .. import watch
-from . import composites, operations, threads  # noqa: F401 - importing operations registers them
+from . import compilers, composites, operations, threads  # noqa: F401 - see operations
 from .context import Method
-from .mode import ProgramMode, current_mode
+from .mode import ProgramMode, current_mode, new_mode
 
 
 def _set_fused_paths(attention: bool, scripts: bool) -> None:
@@ -19,6 +19,7 @@ def _set_fused_paths(attention: bool, scripts: bool) -> None:
 
 
 def _prepare() -> None:
+    compilers.register()
     if not watch.settings.observe:
         composites.register()
         _set_fused_paths(False, False)
@@ -31,7 +32,7 @@ def routing(matmul: Method | None) -> Iterator[None]:
     with contextlib.ExitStack() as stack:
         stack.callback(_set_fused_paths, *fused)
         _prepare()
-        mode = current_mode() or stack.enter_context(ProgramMode())  # type: ignore[no-untyped-call]
+        mode = current_mode() or stack.enter_context(new_mode())
         stack.callback(setattr, mode, "matmul", mode.matmul)
         mode.matmul = matmul or mode.matmul
         yield
@@ -42,4 +43,5 @@ def install() -> None:
     """Covers the whole process, for good."""
     _prepare()
     ProgramMode().__enter__()  # type: ignore[no-untyped-call]
+    torch.autograd.set_multithreading_enabled(False)  # as in `new_mode`
     threads.cover_others()

@@ -9,17 +9,35 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+from torch._C import _functorch
 
 from .context import COMPOSITE_KEY, Operation, operation_named
 from .definitions import DEFINITIONS, Kind
-from .mode import current_mode, is_recording
+from .mode import is_routing
+
+_TRANSFORMS_KEY = "FuncTorchDynamicLayerFrontMode"  # where every transform of torch.func starts
 
 
 def _choose(operation: Operation, ours: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-    is_routed = not torch._C._dispatch_tls_is_dispatch_key_excluded(torch._C.DispatchKey.Python)
-    if is_routed and current_mode() and not is_recording():
+    if is_routing():
         return ours(*args, **kwargs)
     return operation._op_dk(COMPOSITE_KEY, *args, **kwargs)
+
+
+def _choose_under_vmap(
+    pytorchs: Any, ours: Callable[..., Any], keys: Any, /, *args: Any, **kwargs: Any
+) -> Any:
+    if _functorch.peek_interpreter_stack().key() == _functorch.TransformType.Vmap and is_routing():
+        return ours(*args, **kwargs)
+    return pytorchs.call_boxed(keys, *args, **kwargs)
+
+
+def _register_under_vmap(library: torch.library.Library, name: str) -> None:
+    """vmap splits the operation itself, before autograd could, and by the device."""
+    operation = operation_named(f"aten::{name}")
+    pytorchs = torch.library.get_kernel(operation, _TRANSFORMS_KEY)
+    kernel = functools.partial(_choose_under_vmap, pytorchs, DEFINITIONS[name].function)
+    library.impl(operation, kernel, _TRANSFORMS_KEY, with_keyset=True)  # type: ignore[no-untyped-call]
 
 
 @functools.cache
@@ -32,4 +50,5 @@ def register() -> torch.library.Library:
             kernel = functools.partial(_choose, operation, definition.function)
             for key in ("AutogradCPU", "AutogradCUDA"):
                 library.impl(operation, kernel, key)  # type: ignore[no-untyped-call]
+    _register_under_vmap(library, "scaled_dot_product_attention")
     return library

@@ -1,7 +1,8 @@
 """The dispatch mode, which chooses each operation's route."""
 
+import contextlib
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import torch
@@ -162,7 +163,7 @@ class ProgramMode(_Mode):  # type: ignore[no-untyped-call]
         self, func: Operation, types: Any, args: Arguments = (), kwargs: Keywords | None = None
     ) -> Any:
         kwargs, settings = kwargs or {}, watch.settings
-        if _len_torch_dispatch_stack() and is_recording():
+        if _len_torch_dispatch_stack() and _is_recording():
             return _recorded(func, args, kwargs)
         for kind in types:
             if kind.__torch_dispatch__ is not torch.Tensor.__torch_dispatch__:
@@ -191,7 +192,7 @@ def _is_faking() -> bool:
     return torch._C._get_dispatch_mode(_TorchDispatchModeKey.FAKE) is not None
 
 
-def is_recording() -> bool:
+def _is_recording() -> bool:
     """Whether PyTorch is making a graph, which must have the operations and not our steps."""
     return _is_faking() or torch._C._get_dispatch_mode(_TorchDispatchModeKey.PROXY) is not None
 
@@ -209,3 +210,26 @@ def current_mode() -> ProgramMode | None:
         if isinstance(mode := torch._C._get_dispatch_stack_at(index), ProgramMode):
             return mode
     return None
+
+
+def is_routing() -> bool:
+    """Whether this thread's operations get their values from samebits just now."""
+    is_off = torch._C._dispatch_tls_is_dispatch_key_excluded(DispatchKey.Python)
+    return not is_off and current_mode() is not None and not _is_recording()
+
+
+def current_method() -> Method:
+    """That of matrix products, for code that runs above the mode."""
+    mode = current_mode()
+    return (mode.matmul or watch.settings.matmul) if mode else current.matmul
+
+
+@contextlib.contextmanager
+def new_mode() -> Iterator[ProgramMode]:
+    """Backward passes stay on this thread too.
+
+    Autograd's own threads, one for each GPU, know neither `allow()` nor the user's line. They also
+    race with this one to add up the gradients of a graph that spans devices.
+    """
+    with ProgramMode() as mode, torch.autograd.set_multithreading_enabled(False):  # type: ignore[no-untyped-call]
+        yield mode

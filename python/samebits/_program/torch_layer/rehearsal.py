@@ -55,7 +55,9 @@ class Signature:
         self.operation = operation
         names = [a.name for a in arguments]
         self.generator_position = names.index("generator") if "generator" in names else None
-        self._has_dtype_keyword = any(a.name == "dtype" and a.kwarg_only for a in arguments)
+        has_dtype_keyword = any(a.name == "dtype" and a.kwarg_only for a in arguments)
+        # A norm's dtype is that of its terms, which may be complex.
+        self._out_names_dtype = has_dtype_keyword and "norm" not in name_of(operation).split("_")
         self.outs = [a.name for a in arguments if a.is_out]
         self.in_place = name_of(operation) != base_name(operation)
         self.any_number = base_name(operation) in _ANY_NUMBER
@@ -86,7 +88,7 @@ class Signature:
     def inputs_among(self, kwargs: Keywords) -> Keywords:
         """As in PyTorch, the dtype of `out` stands for a missing `dtype`."""
         inputs = {name: value for name, value in kwargs.items() if name not in self.outs}
-        if self.outs and self._has_dtype_keyword and inputs.get("dtype") is None:
+        if self.outs and self._out_names_dtype and inputs.get("dtype") is None:
             inputs["dtype"] = kwargs[self.outs[0]].dtype
         return inputs
 
@@ -222,6 +224,8 @@ class ArgumentCheck:
         once_for_each_kind(self._accepts, self._signature, args, kwargs)
 
     def _accepts(self, args: Arguments, kwargs: Keywords) -> bool:
-        with unrouted(), torch.no_grad():
-            self._signature.operation._op_dk(COMPOSITE_KEY, *args, **kwargs)
+        """Zeros stand in for the tensors, which may be wrappers with no memory."""
+        with unrouted(), torch._C._DisableFuncTorch():
+            zeros = [Layout.of(x).empty().zero_() if isinstance(x, Tensor) else x for x in args]
+            self._signature.operation._op_dk(COMPOSITE_KEY, *zeros, **kwargs)
         return True

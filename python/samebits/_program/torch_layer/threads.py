@@ -11,7 +11,7 @@ import torch
 
 from . import admitted
 from .context import Operation, operation_named
-from .mode import ProgramMode, current_mode, parts_of
+from .mode import current_mode, new_mode, parts_of
 
 # Every operation passes this key, just after the mode would have seen it.
 _NET_KEY = torch._C.DispatchKey.BackendSelect
@@ -32,7 +32,7 @@ _this_thread = _Thread()
 def _under_mode(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     _this_thread.is_covered = True
     try:
-        with ProgramMode():  # type: ignore[no-untyped-call]
+        with new_mode():
             return function(*args, **kwargs)
     finally:
         _this_thread.is_covered = False
