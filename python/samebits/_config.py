@@ -86,7 +86,7 @@ def cpu_facts() -> dict[str, str]:
     }
 
 
-def _gpu_summary() -> str:
+def gpu_summary() -> str:
     from . import _cuda
 
     try:
@@ -105,7 +105,7 @@ def show_config() -> None:
     python ...
     numpy ...
     """
-    facts = {**software_facts(), **cpu_facts(), "gpus": _gpu_summary()}
+    facts = {**software_facts(), **cpu_facts(), "gpus": gpu_summary()}
     width = max(map(len, facts))
     for name, value in facts.items():
         print(f"{name:{width}}  {value}")

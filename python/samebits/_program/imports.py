@@ -25,8 +25,11 @@ class _Loader:
     def exec_module(self, module: ModuleType) -> None:
         self._spec.loader = module.__loader__ = self._loader
         self._loader.exec_module(module)
-        for callback in _waiting.pop(self._spec.name, ()):
-            callback(sys.modules[self._spec.name])
+        callbacks = _waiting.get(self._spec.name, [])
+        while callbacks:  # one that refuses the module stays, for a user who tries again
+            callbacks[0](sys.modules[self._spec.name])
+            del callbacks[0]
+        _waiting.pop(self._spec.name, None)
 
 
 class _Finder:

@@ -31,6 +31,7 @@ after_load: list[Callable[[Arrival], object]] = []
 
 _dlopen = ctypes._dlopen  # type: ignore[attr-defined]
 _last_listing = b""
+_refused: dict[object, list[Arrival]] = {}  # by the package or the file that was asked for
 _lock = ProcessLock(reentrant=True)
 
 
@@ -75,15 +76,20 @@ def _load(module: str | None, load: Callable[..., Any], /, *args: Any, **kwargs:
     """What compiled code has loaded for itself since the last time is announced too."""
     for listener in before_load:
         listener()
-    arrivals = []
+    # A library that was refused is still loaded, and in a notebook the user can ask for it again.
+    files = [str(argument) for argument in args if isinstance(argument, str | os.PathLike)]
+    asked_for = module.partition(".")[0] if module else tuple(files)
+    strays, arrivals = [], _refused.pop(asked_for, [])
     try:
         with _lock.held():
-            arrivals += _strays()
+            strays += _strays()
             library = load(*args, **kwargs)
             paths = _new_paths()
             arrivals += [Arrival(path, module, paths[0]) for path in paths]
     finally:
-        _announce(arrivals)
+        _refused[asked_for] = arrivals
+        _announce(strays + arrivals)
+        _refused.pop(asked_for, None)
     return library
 
 
