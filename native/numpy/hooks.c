@@ -173,6 +173,42 @@ PyObject *sb_call_unhooked(PyObject *Py_UNUSED(module), PyObject *const *args, P
     return numpys_call(args[0], args + 1, (size_t)count - 1, names);
 }
 
+static PyObject *function_handlers; /* by function */
+
+static PyObject *call_handler(PyObject *function, PyObject *const *args, size_t count,
+                              PyObject *names)
+{
+    PyObject *handler = PyDict_GetItem(function_handlers, function);
+    return forward_vector(handler, NULL, args, (Py_ssize_t)(count & PY_SSIZE_T_MAX), names);
+}
+
+/* The last field of a built-in function, which the stable ABI hides. It is null in one that takes
+   its arguments as a tuple. */
+static vector_call **vector_call_of(PyObject *function)
+{
+    PyObject *size = PyObject_GetAttrString((PyObject *)&PyCFunction_Type, "__basicsize__");
+    Py_ssize_t bytes = size ? PyLong_AsSsize_t(size) : 0;
+    Py_XDECREF(size);
+    return bytes > 0 ? (vector_call **)((char *)function + bytes) - 1 : NULL;
+}
+
+/* A function's hash depends on its PyMethodDef, so `sb_hook_method` hides it from the dictionaries
+   that already hold it. This does not. The function's `__call__` goes past the handler. */
+PyObject *sb_hook_function(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyObject *function, *handler;
+    if (!PyArg_ParseTuple(args, "O!O", &PyCFunction_Type, &function, &handler))
+        return NULL;
+    vector_call **entry = vector_call_of(function);
+    if (!entry || *entry || !(PyCFunction_GetFlags(function) & METH_VARARGS))
+        return PyErr_Format(PyExc_RuntimeError, "samebits cannot replace %R", function);
+    function_handlers = function_handlers ? function_handlers : PyDict_New();
+    if (!function_handlers || PyDict_SetItem(function_handlers, function, handler))
+        return NULL;
+    *entry = call_handler;
+    Py_RETURN_NONE;
+}
+
 /* The stable ABI hides the layout of a type, but its member __flags__ tells where they are. */
 static unsigned long *flags_of(PyObject *type)
 {

@@ -18,6 +18,7 @@ static PyMethodDef functions[] = {
     {"run_complex_loop", sb_run_complex_loop, METH_VARARGS, NULL},
     {"reaches_loop", sb_reaches_loop, METH_VARARGS, NULL},
     {"hook_method", sb_hook_method, METH_VARARGS, NULL},
+    {"hook_function", sb_hook_function, METH_VARARGS, NULL},
     {"hook_ufunc", sb_hook_ufunc, METH_VARARGS, NULL},
     {"call_unhooked", (PyCFunction)(void (*)(void))sb_call_unhooked, METH_FASTCALL | METH_KEYWORDS,
      NULL},

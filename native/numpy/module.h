@@ -31,6 +31,7 @@ PyObject *sb_guard_loop(PyObject *module, PyObject *args);
 PyObject *sb_run_complex_loop(PyObject *module, PyObject *args);
 PyObject *sb_reaches_loop(PyObject *module, PyObject *args);
 PyObject *sb_hook_method(PyObject *module, PyObject *args);
+PyObject *sb_hook_function(PyObject *module, PyObject *args);
 PyObject *sb_hook_ufunc(PyObject *module, PyObject *args);
 PyObject *sb_call_unhooked(PyObject *module, PyObject *const *args, Py_ssize_t count,
                            PyObject *names);

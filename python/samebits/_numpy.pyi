@@ -21,6 +21,9 @@ def reaches_loop(function: Callable[..., object], args: tuple[Any, ...], /) -> b
 def hook_method(owner: type | ModuleType, name: str, make_handler: Callable[[Any], Any], /) -> None:
     """Sends the calls of a compiled method or function to `make_handler(original)`."""
 
+def hook_function(function: Callable[..., Any], handler: Callable[..., Any], /) -> None:
+    """Sends a built-in function's calls to the handler. `function.__call__` is the original."""
+
 def hook_ufunc(ufunc: np.ufunc, handler: Callable[..., Any], /) -> None:
     """Sends the ufunc's calls to `handler(ufunc, ...)`. All ufuncs share one handler."""
 
