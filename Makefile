@@ -11,11 +11,15 @@ SOURCES := pyproject.toml CMakeLists.txt \
 C_FILES := $(shell find native kernels conformance tests benchmarks examples -type f \
 	\( -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.[ch]pp' \) -not -path '*/tables/*')
 
-.PHONY: aarch64 aarch64-run machines gpu-check demo quick test test-all lint benchmark exhaustive tables vectors environment
+.PHONY: aarch64 aarch64-run machines gpu-check demo docs quick test test-all lint benchmark exhaustive tables vectors environment
 
 demo: $(VENV)/package $(VENV)/group-demo
 	$(BIN)/python examples/demo.py
 	$(BIN)/samebits conform
+
+# The API's pages come from the source, so this needs no build of the package.
+docs: $(VENV)/group-docs
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --strict
 
 # Cheap files from each folder of tests. Together they take under a minute on two cores.
 QUICK := c/test_c_accumulator calls/test_errors cuda/test_cuda_host functions/test_conversions \
