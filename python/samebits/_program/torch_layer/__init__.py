@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import torch
 
 from .. import watch
-from . import compilers, composites, operations, threads  # noqa: F401 - see operations
+from . import compilers, composites, constructors, operations, threads  # noqa: F401 - see operations
 from .context import Method
 from .mode import ProgramMode, current_mode, new_mode
 
@@ -22,6 +22,7 @@ def _prepare() -> None:
     compilers.register()
     if not watch.settings.observe:
         composites.register()
+        constructors.register()
         _set_fused_paths(False, False)
 
 
