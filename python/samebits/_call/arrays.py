@@ -7,7 +7,7 @@ from typing import Any, NoReturn, TypeAlias
 import numpy as np
 
 from .._cpu import CPU
-from .._interop import arrow, pandas, pytorch
+from .._interop import arrow, jax, pandas, pytorch
 from .._interop.foreign import Kind, is_dask_collection, kind_of, type_name, without_xarray
 from .._interop.labels import require_same_labels
 from .._interop.meanings import own_arithmetic_error, plain_array, require_plain
@@ -15,7 +15,7 @@ from .._interop.sequences import contents_of
 from .._interop.words import Words, wide_integer_error, with_integers_of
 from .._plans.device import Device
 
-# A NumPy, CuPy or Dask array, a PyTorch tensor, a pandas or xarray object, a list or a number.
+# A NumPy, CuPy, JAX or Dask array, a PyTorch tensor, a pandas or xarray object, a list or a number.
 Array: TypeAlias = Any
 
 
@@ -59,6 +59,8 @@ def _from_other(value: Any, argument: str) -> Any:
             f"{argument} is or holds a Dask collection, which is not supported here: "
             "compute it first"
         )
+    if jax.is_array(value):
+        return jax.to_array(value, argument)
     if hasattr(value, "__array_ufunc__") or hasattr(value, "__array_namespace__"):
         # Converting it could drop labels, move data between devices, or start a long computation.
         raise TypeError(f"{argument} is a {type_name(value)}: convert it to a NumPy or CuPy array")
