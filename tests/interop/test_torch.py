@@ -46,8 +46,6 @@ def test_autograd_notices_a_write(torch):
 
 
 def test_tensors_that_cannot_be_used(torch):
-    with pytest.raises(ValueError, match="x requires grad"):
-        sb.sum(torch.ones(2, requires_grad=True))
     with pytest.raises(TypeError, match="x is a tensor on meta"):
         sb.sum(torch.ones(2, device="meta"))
     with pytest.raises(TypeError, match="x is a tensor that samebits cannot read"):

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal, TypeAlias
 
 from .._cpu import CPU
-from .._interop import pandas, xarray
+from .._interop import pandas, pytorch, xarray
 from .._interop.foreign import Kind, kind_of, without_xarray
 from .._interop.labels import require_same_labels
 from .._interop.words import LeadingWords, Words, wide_integer_error
@@ -97,6 +97,11 @@ def _perform_on_device(call: Call) -> Any:
 
 def _perform_foreign(call: Call) -> Any:
     kinds = set(map(kind_of, call.inputs))
+    may_have_tensors = Kind.TENSOR in kinds or call.where is not True
+    if may_have_tensors and pytorch.is_tracked(*call.inputs, call.where):
+        from .autograd import perform_tracked
+
+        return perform_tracked(call)
     if _LABELLED_OR_LAZY.isdisjoint(kinds) and call.where is True:
         return _perform_on_device(call)
     if call.operation.family is Family.MAP and (Kind.PANDAS in kinds or Kind.XARRAY in kinds):

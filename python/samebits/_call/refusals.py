@@ -22,6 +22,10 @@ def _listed(shapes: dict[str, Shape]) -> str:
     return ", ".join(f"{argument} {shape}" for argument, shape in shapes.items())
 
 
+def all_left_out_error(name: str) -> ValueError:
+    return ValueError(f"{name} needs a term, but where leaves none for some result")
+
+
 class _Wording:
     """A method for each refusal. Some call a check that raises the error itself."""
 

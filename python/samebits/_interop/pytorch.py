@@ -6,11 +6,32 @@ from typing import Any
 import numpy as np
 
 from .._plans.formats import BFLOAT16, format_of
+from .foreign import Kind, kind_of
 
 
 def is_tensor(value: object) -> bool:
     torch = sys.modules.get("torch")
     return torch is not None and isinstance(value, torch.Tensor)
+
+
+def _has_derivatives(tensor: Any) -> bool:
+    torch = sys.modules["torch"]
+    if tensor.requires_grad and torch.is_grad_enabled():
+        return True
+    forward = torch.autograd.forward_ad
+    return forward._current_level >= 0 and forward.unpack_dual(tensor).tangent is not None
+
+
+def is_tracked(*values: object) -> bool:
+    """Whether autograd, or a transform such as vmap, must follow a call with these arguments."""
+    tensors = [value for value in values if kind_of(value) is Kind.TENSOR]
+    if not tensors:
+        return False
+    core = sys.modules["torch"]._C
+    return core._are_functorch_transforms_active() or any(
+        core._functorch.is_legacy_batchedtensor(tensor) or _has_derivatives(tensor)
+        for tensor in tensors
+    )
 
 
 def _unreadable(argument: str, error: Exception) -> TypeError:
@@ -30,15 +51,15 @@ def _to_device_array(tensor: Any, argument: str) -> Any:
 
 def to_array(tensor: Any, argument: str) -> Any:
     torch = sys.modules["torch"]
-    if tensor.requires_grad:
-        raise ValueError(f"{argument} requires grad, which samebits does not track: detach it")
+    if _has_derivatives(tensor):
+        raise ValueError(f"{argument} requires grad, but this call has no gradient: detach it")
     if tensor.device.type not in ("cpu", "cuda"):
         raise TypeError(
             f"{argument} is a tensor on {tensor.device}; samebits takes CPU and CUDA tensors"
         )
     if any(getattr(tensor, "names", ())):  # older releases have them
         raise TypeError(f"{argument} has named dimensions: drop the names, with rename(None)")
-    tensor = tensor.resolve_conj().resolve_neg()
+    tensor = (tensor.detach() if tensor.requires_grad else tensor).resolve_conj().resolve_neg()
     if tensor.device.type == "cuda":
         return _to_device_array(tensor, argument)
     try:
