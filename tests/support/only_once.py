@@ -1,5 +1,5 @@
-"""A pytest plugin that leaves out the tests which passed in an earlier run. CI runs the suite twice,
-without the optional packages and with them."""
+"""A pytest plugin that leaves out the tests which passed in an earlier run. CI runs the suite
+twice: without the optional packages, and with them."""
 
 from pathlib import Path
 
