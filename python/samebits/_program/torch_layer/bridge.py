@@ -1,5 +1,7 @@
 """Hands tensors to samebits' functions, which write their results to tensors that PyTorch owns."""
 
+import ctypes
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -18,6 +20,10 @@ _OTHERS = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64"
 NUMPY_DTYPES = {dtype: format.dtype for dtype, format in INEXACT.items()} | {
     getattr(torch, name): np.dtype(name) for name in _OTHERS.split()
 }
+
+
+# From address 1, since NumPy takes a null buffer for none. Nothing reads it but through a tensor.
+_ALL_MEMORY = memoryview((ctypes.c_char * sys.maxsize).from_address(1))
 
 
 class _Memory:
@@ -50,9 +56,20 @@ def as_operand(value: Any) -> Any:
     return np.asarray(_Memory(value, dtype)).view(dtype)
 
 
+def borrowed(value: Any) -> Any:
+    """As `as_operand`, in a third of the time. The result does not keep the tensor alive."""
+    if not isinstance(value, Tensor):
+        return value
+    dtype, address = NUMPY_DTYPES[value.dtype], value.data_ptr() if value.is_cpu else 0
+    if not address or value._is_zerotensor() or value.is_neg() or value.is_conj():
+        return as_operand(value)
+    strides = None if value.is_contiguous() else [n * dtype.itemsize for n in value.stride()]
+    return np.ndarray(value.shape, dtype, _ALL_MEMORY, address - 1, strides)
+
+
 def compute(function: Callable[..., Any], out: Tensor, *inputs: Any, **options: Any) -> Tensor:
-    target = as_operand(out)
-    function(*[target if x is out else as_operand(x) for x in inputs], out=target, **options)
+    target = borrowed(out)
+    function(*[target if x is out else borrowed(x) for x in inputs], out=target, **options)
     return out
 
 

@@ -23,8 +23,12 @@ _SAME_NAME = """
 
 def _operand(value: Operand, out: Tensor) -> Any:
     if isinstance(value, Tensor):
-        if value.device == out.device:
-            return bridge.cast(value, out.dtype)
+        if (value.is_cpu and out.is_cpu) or value.device == out.device:
+            dtype = out.dtype
+            is_exact = value.dtype is dtype or (
+                dtype is torch.float32 and value.dtype in bridge.NARROW
+            )
+            return value if is_exact else bridge.cast(value, dtype)  # samebits widens as it reads
         value = value.item()
     if isinstance(value, int) and value.bit_length() > FLOAT64.precision:
         return bridge.rounded(value, out.dtype)
