@@ -33,8 +33,8 @@ def _trampoline(name, signature, result, parameters):
         f", a{i}" if _is_object(t) else f", (long long)a{i}" for i, t in enumerate(types)
     )
     call = f'PyObject_CallFunction({name}_function, "({formats})"{passed})'
-    if _is_object(result):
-        result, body = "PyObject *", f"return {call};"
+    if _is_object(result):  # CuPy still frees things while Python ends, when the mock is gone
+        result, body = "PyObject *", f"return Py_IsInitialized() ? {call} : Py_NewRef(Py_None);"
     else:
         convert = "PyFloat_AsDouble" if result == "float" else "PyLong_AsLongLong"
         body = f"""PyObject *r = {call}; if (!r) return {_FAILURES.get(result, 0)};
