@@ -20,7 +20,7 @@ try:
     from mpi4py import MPI
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
-        "samebits.mpi needs mpi4py: pip install 'samebits[mpi]'", name=error.name
+        "samebits.mpi needs mpi4py: pip install mpi4py", name=error.name
     ) from error
 
 __all__ = ["allreduce"]
@@ -102,9 +102,25 @@ def allreduce(
     dtype: DTypeLike | None = None,
     out: Array | None = None,
 ) -> Any:
-    """The exact sum of every rank's x, on every rank. `comm` defaults to COMM_WORLD.
+    """The exact sum of every rank's x, on every rank.
 
-    Arrays are summed item by item, and rounded once. Accumulators are merged into a new one.
+    Parameters
+    ----------
+    x
+        An array or a number, which is summed item by item and rounded once; or an
+        `Accumulator`, which gives a new one with the terms of all.
+    comm
+        An intracommunicator; by default COMM_WORLD. Each of its ranks must make the call.
+    dtype, out
+        As for `samebits.sum`, and not for an accumulator. `out` may be `x`.
+
+    Examples
+    --------
+    >>> from samebits.mpi import allreduce
+    >>> own = sb.Accumulator()
+    >>> own.add([1e100, 1.0, -1e100])
+    >>> allreduce(own).round()  # each rank adds 1, and here there is one rank
+    np.float64(1.0)
     """
     comm = MPI.COMM_WORLD if comm is None else comm
     if not isinstance(comm, MPI.Intracomm):

@@ -123,7 +123,7 @@ def test_bad_requests_are_refused_before_any_work(monkeypatch, tmp_path, capsys)
     path = tmp_path / "r"
     assert_refused(command(monkeypatch, None, "--json", path, "--html", path), 2, "both", capsys)
     monkeypatch.setitem(sys.modules, "matplotlib.figure", None)
-    assert_refused(command(monkeypatch, None, "--html", path), 3, "samebits[audit]", capsys)
+    assert_refused(command(monkeypatch, None, "--html", path), 3, "install matplotlib", capsys)
     with pytest.raises(SystemExit, match="2"):
         command(monkeypatch, None, "--html", tmp_path / "absent" / "r")
     assert not list(tmp_path.iterdir())

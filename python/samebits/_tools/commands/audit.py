@@ -36,7 +36,7 @@ def _require_matplotlib() -> None:
     try:
         importlib.import_module("matplotlib.figure")
     except ImportError:
-        message = "--html needs Matplotlib: pip install 'samebits[audit]'"
+        message = "--html needs Matplotlib: pip install matplotlib"
         raise CommandError(message, Status.NOT_RUN) from None
 
 
