@@ -40,6 +40,7 @@ __all__ = [
     "get_library_dir",
     "get_num_threads",
     "get_nvrtc_options",
+    "is_covered",
     "log_softmax",
     "logsumexp",
     "matmul",
@@ -71,6 +72,7 @@ _LAZY = {
     "compare": "._compare",
     "explain": "._explain",
     "ffi": "._c_api",
+    "is_covered": "._program.watch",
     "lib": "._c_api",
 }
 _LAZY_MODULES = {"fft", "random", "torch"}  # not in __all__, lest `import *` hide their namesakes
@@ -93,7 +95,7 @@ if _typing.TYPE_CHECKING:
     from ._c_api import lib as lib
     from ._compare import Comparison, compare
     from ._explain import Explanation, explain
-    from ._program.watch import allow
+    from ._program.watch import allow, is_covered
 else:
 
     def __getattr__(name: str) -> object:

@@ -15,6 +15,7 @@ from .._resources import installed
 from .startup._samebits_journal import STDERR, file_identity, start_time
 
 _VARIABLE = "SAMEBITS_RUN"  # startup/ and native/run know it too
+NOTES = "SAMEBITS_NOTES"  # the file of notes, from a recorder to the runs below it
 OPENMP_LIMIT = "OMP_THREAD_LIMIT"  # and native/run knows this one
 
 
@@ -23,6 +24,12 @@ def _temporary_folder() -> str:
         return tempfile.gettempdir()
     except FileNotFoundError:  # a container with a read-only file system still has this one
         return "/dev/shm"
+
+
+def _notes_of_recorder() -> str | None:
+    """A run within a recorded run belongs to that record, even with an environment of its own."""
+    *_, outer = os.environ.get(_VARIABLE, "").split(":", 2)
+    return os.environ.get(NOTES) or json.loads(outer or "{}").get("notes")
 
 
 class Request(NamedTuple):
@@ -36,6 +43,7 @@ class Request(NamedTuple):
     root_started: str | None
     stderr: list[int] | None  # the file that was standard error at the start
     journal: str
+    notes: str | None  # for a record
     prefix: str  # of the run's own Python
     libraries: list[str]  # to preload
 
@@ -62,6 +70,7 @@ class Request(NamedTuple):
             root_started=start_time(os.getpid()),
             stderr=file_identity(STDERR),
             journal=str(Path(_temporary_folder(), f"samebits-run-{name}")),
+            notes=_notes_of_recorder(),
             prefix=sys.prefix,
             libraries=[str(installed("lib").resolve() / library) for library in libraries],
         )

@@ -1,19 +1,18 @@
 """Covers one process of a program, before its first line runs."""
 
 import ctypes
-import functools
 import importlib
 import json
 import os
 import sys
-import threading
 from pathlib import Path
 
-from . import watch
+from . import notes, watch
 from .imports import when_imported
 from .launch import Request
 from .root import Root
 from .startup._samebits_journal import Journal
+from .stops import Stops
 from .trace import TraceWriter
 
 
@@ -40,20 +39,6 @@ def _has_random_hashes() -> bool:
     return ctypes.c_uint64.in_dll(ctypes.pythonapi, "_Py_HashSecret").value != 0
 
 
-def _report(request: Request, journal: Journal, message: str, stops: bool) -> None:
-    # In a thread or a worker the error would end only that, and a pool would wait for it for ever.
-    journal.report(message, stops=stops)
-    in_thread = threading.current_thread() is not threading.main_thread()
-    if stops and in_thread and os.getpid() == request.root:
-        journal.stop_root()
-
-
-def _end_threads_quietly() -> None:
-    """Python does so for SystemExit itself, but not for its subclasses."""
-    show = threading.excepthook
-    threading.excepthook = lambda end: None if end.exc_type is watch.UncoveredExit else show(end)
-
-
 def _install(layer: str) -> None:
     importlib.import_module(f"{__package__}.{layer}").install()
 
@@ -63,16 +48,16 @@ def start(text_of_request: str) -> None:
     settings = watch.settings
     settings.matmul, settings.uncovered = request.matmul, request.uncovered
     settings.observe, settings.allowed = request.observe, tuple(request.allowed)
-    settings.report = functools.partial(_report, request, journal)
-    _end_threads_quietly()
-    if os.getpid() == request.root:
-        Root(request, journal)
+    stops = Stops(journal, Root(request, journal) if os.getpid() == request.root else None)
+    settings.report, settings.raise_in_host = stops.report, stops.raise_in_host
     _require_libraries(request)
     if not request.observe:
         _require_our_libm(request.libraries[0])
         if _has_random_hashes():
             message = f"{sys.executable} orders sets of strings at random under -E or -I"
             journal.report(message, stops=request.uncovered == "error")
+    if request.notes:
+        notes.start(request, journal)
     if request.trace:
         settings.trace = TraceWriter(request, journal)
     with watch.allow():
@@ -83,3 +68,4 @@ def start(text_of_request: str) -> None:
         except watch.UncoveredExit:  # Python would take it for a fault in its own start
             os._exit(watch.UncoveredExit.code)
     when_imported("torch", lambda _: _install("torch_layer"))
+    settings.covered = not request.observe

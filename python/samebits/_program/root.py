@@ -7,14 +7,13 @@ import fcntl
 import functools
 import os
 import posix
-import signal
 from pathlib import Path
 from typing import NoReturn
 
 from .._status import Status
 from . import watch
 from .launch import Request
-from .startup._samebits_journal import STDERR, Journal, file_identity, say, stop_signal
+from .startup._samebits_journal import STDERR, Journal, file_identity, say
 
 _SPARE_DESCRIPTORS = 100  # from here on, out of the way of a program that picks its own numbers
 
@@ -29,13 +28,11 @@ class Root:
     def __init__(self, request: Request, journal: Journal) -> None:
         self._request, self._journal = request, journal
         self._stops_at_gaps = request.uncovered == "error" and not request.observe
-        self._failed = self._finished = False
+        self._failed = False
         self._stderr = STDERR
         with contextlib.suppress(OSError):  # the program may redirect its own for good
             self._stderr = fcntl.fcntl(STDERR, fcntl.F_DUPFD_CLOEXEC, _SPARE_DESCRIPTORS)
         os.register_at_fork(after_in_child=self._let_go_of_stderr)
-        if stop_signal():
-            signal.signal(stop_signal(), self._stop)
         atexit.register(self._at_exit)  # the first to be registered is the last to run
         self._watch_sudden_exit()
 
@@ -47,13 +44,10 @@ class Root:
             os.close(self._stderr)
         self._stderr = STDERR
 
-    def _stop(self, _signal: int, _frame: object) -> None:
-        if os.getpid() != self._request.root or self._failed:
-            return
-        self._failed = True
-        _exit_later(Status.NOT_RUN)
-        if not self._finished:
-            raise watch.UncoveredExit("another thread or process met something that is not covered")
+    def fail(self) -> None:
+        if os.getpid() == self._request.root:
+            self._failed = True
+            _exit_later(Status.NOT_RUN)
 
     def _watch_sudden_exit(self) -> None:
         exit_now = os._exit
@@ -67,14 +61,11 @@ class Root:
     def _at_exit(self) -> None:
         if self._finish():
             _exit_later(Status.NOT_RUN)
-        if stop_signal():  # Python is about to drop its handlers, and the signal would kill
-            signal.signal(stop_signal(), signal.SIG_IGN)
 
     def _finish(self) -> bool:
         """Lists what the user has not seen, and ends the trace. Returns whether the run failed."""
         if os.getpid() != self._request.root:
             return False
-        self._finished = True
         entries = self._journal.entries()
         shown = {entry["message"] for entry in entries if entry["shown"]}
         for message in dict.fromkeys(entry["message"] for entry in entries):

@@ -20,6 +20,8 @@ from .._status import Status
 if TYPE_CHECKING:
     from .trace import Step, TraceWriter
 
+__tracebackhide__ = True  # for pytest
+
 
 @dataclasses.dataclass
 class Settings:
@@ -30,9 +32,28 @@ class Settings:
     allowed: tuple[str, ...] = ()  # packages
     # In a run, this tells the user a message, and takes note of whether the program must stop.
     report: Callable[[str, bool], None] | None = None
+    # Where a test or a cell can fail by itself, this raises an error with the message.
+    raise_in_host: Callable[[str], None] = lambda _message: None
+    note_allowed: "Callable[[Gap], None] | None" = None  # for a record
+    covered: bool = False
 
 
 settings = Settings()
+
+
+def is_covered() -> bool:
+    """Whether this process runs under `samebits run`, so that a script can insist on it.
+
+    It is false under `--observe`, which replaces nothing. What the user has accepted with `--allow`
+    or `--uncovered warn` does not change it.
+
+    Examples
+    --------
+    >>> if not sb.is_covered():
+    ...     print("Start this script with `samebits run`.")
+    Start this script with `samebits run`.
+    """
+    return settings.covered
 
 
 class Gap(NamedTuple):
@@ -59,20 +80,27 @@ class UncoveredExit(UncoveredError, SystemExit):  # noqa: N818
     code = int(Status.NOT_RUN)
 
 
-_allowed = contextvars.ContextVar("allowed", default=False)
+_allowed_by = contextvars.ContextVar("allowed by", default="")  # the module with the block
+_noted: set[Gap] = set()
 
 
 @contextlib.contextmanager
 def allow() -> Iterator[None]:
-    """Lets a block, such as plotting, use operations whose bits may depend on the machine.
+    """Under `samebits run`, lets a block use operations whose bits may depend on the machine.
 
-    The covered operations in it still give the right bits. Nothing in it is traced.
+    It applies to this thread. Covered operations in the block still give the right bits, and
+    nothing in it is traced.
+
+    Examples
+    --------
+    >>> with sb.allow():
+    ...     third = np.longdouble(1) / 3
     """
-    token = _allowed.set(True)
+    token = _allowed_by.set(_module_of(sys._getframe(2)))  # above contextlib's frame
     try:
         yield
     finally:
-        _allowed.reset(token)
+        _allowed_by.reset(token)
 
 
 @functools.cache
@@ -84,7 +112,7 @@ def _library_folders() -> tuple[str, ...]:
 
 
 @functools.cache
-def _is_library(file: str) -> bool:
+def is_library(file: str) -> bool:
     installed = "/site-packages/" in file or "/dist-packages/" in file
     generated = file.startswith("<") and file not in ("<string>", "<stdin>")
     return installed or generated or file.startswith(_library_folders())
@@ -103,7 +131,7 @@ def _module_of(frame: FrameType) -> str:
 
 
 def _is_users(frame: FrameType) -> bool:
-    return _module_of(frame) == "__main__" or not _is_library(frame.f_code.co_filename)
+    return _module_of(frame) == "__main__" or not is_library(frame.f_code.co_filename)
 
 
 def user_line() -> str:
@@ -122,8 +150,8 @@ def is_allowed_package(module: str) -> bool:
 
 def _is_exempt() -> bool:
     """A function of the user's that a package calls is not that package's. Nor are our hooks."""
-    if _allowed.get() or not settings.allowed:
-        return _allowed.get()
+    if _allowed_by.get() or not settings.allowed:
+        return bool(_allowed_by.get())
     modules = (name for name in map(_module_of, _frames()) if not name.startswith("samebits."))
     return any(map(is_allowed_package, modules))
 
@@ -154,6 +182,14 @@ def _stop_message(gap: Gap, package: str) -> str:
     return "\n".join(filter(None, lines))
 
 
+def _note_allowed(operation: str, dtype: object, remark: str) -> None:
+    if settings.note_allowed and not _allowed_by.get().startswith("samebits."):
+        gap = Gap(operation, str(dtype), user_line(), remark)
+        if gap not in _noted:
+            _noted.add(gap)
+            settings.note_allowed(gap)
+
+
 def uncovered(
     operation: str, dtype: object, remark: str = "", *, module: str = "", is_load: bool = False
 ) -> None:
@@ -162,24 +198,29 @@ def uncovered(
     `module` is the module or package whose code it is: compiled code has no frame to show that.
     If the gap is the load of that code, the remedy names it, and not whoever loads it.
     """
-    if settings.observe or is_allowed_package(module) or _is_exempt():
+    if settings.observe:
+        return
+    if is_allowed_package(module) or _is_exempt():
+        _note_allowed(operation, dtype, remark)
         return
     gap = Gap(operation, str(dtype), user_line(), remark)
     gaps[gap] += 1
     stops = settings.uncovered == "error"
+    error = f"{gap}, so its bits may depend on the machine. Put it in `with samebits.allow():`"
+    if stops:
+        settings.raise_in_host(error)
     if settings.report and gaps[gap] == 1:
         package = module.partition(".")[0] if is_load else _package_to_allow(module)
         settings.report(_stop_message(gap, package) if stops else str(gap), stops)
     if stops and settings.report:
         raise UncoveredExit(str(gap))
     if stops:
-        raise UncoveredError(
-            f"{gap}, so its bits may depend on the machine. Put it in `with samebits.allow():`"
-        )
+        raise UncoveredError(error)
 
 
 def refuse(message: str) -> NoReturn:
     """Stops the program, whatever has been allowed."""
+    settings.raise_in_host(message)
     if not settings.report:
         raise UncoveredError(message)
     settings.report(message, True)

@@ -13,8 +13,10 @@ if MYPY:
 
 STDERR = 2
 UNTRACED = "untraced"  # the key of a line in a trace
+WARNING = "warning"  # a kind of note
 
-_STARTED_FIELD = 19  # of /proc/PID/stat, counted after the program's name
+# Fields of /proc/PID/stat, counted after the program's name.
+_PARENT_FIELD, _STARTED_FIELD = 1, 19
 
 
 def stop_signal():
@@ -26,14 +28,49 @@ def stop_signal():
     return (signal.SIGRTMIN + signal.SIGRTMAX) // 2 + 1
 
 
+def _about(process, topic):
+    # type: (int, str) -> bytes
+    try:
+        with open("/proc/%d/%s" % (process, topic), "rb") as file:
+            return file.read()
+    except EnvironmentError:
+        return b""
+
+
+def _field(process, number):
+    # type: (int, int) -> str | None
+    fields = _about(process, "stat").rpartition(b")")[2].split()
+    return fields[number].decode() if fields else None
+
+
 def start_time(process):
     # type: (int) -> str | None
     """It tells a process from a later one with the same number."""
+    return _field(process, _STARTED_FIELD)
+
+
+def parent_of(process):
+    # type: (int) -> int
+    """0 if it has none, or has ended."""
+    return int(_field(process, _PARENT_FIELD) or 0)
+
+
+def knows_stop_signal(process):
+    # type: (int) -> bool
+    """As a covered Python does. Some programs take every signal, and so the next one too."""
+    taken = 0
+    for line in _about(process, "status").splitlines():
+        if line.startswith((b"SigCgt:", b"SigIgn:")):
+            taken |= int(line.split()[1], 16) << 1  # bit n is now signal n
+    return taken >> stop_signal() & 0b11 == 0b01
+
+
+def send_signal(process, number):
+    # type: (int, int) -> None
     try:
-        with open("/proc/%d/stat" % process, "rb") as file:
-            return file.read().rpartition(b")")[2].split()[_STARTED_FIELD].decode()
+        os.kill(process, number)
     except EnvironmentError:
-        return None
+        return
 
 
 def file_identity(descriptor):
@@ -57,7 +94,7 @@ def say(message, descriptor=STDERR):
 
 
 def _append(path, entry):
-    # type: (str, dict[str, Any]) -> None
+    # type: (str, Any) -> None
     try:
         file = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT | os.O_NOFOLLOW, 0o600)
         try:
@@ -81,18 +118,36 @@ class Journal(object):
         except (EnvironmentError, ValueError):
             return []
 
+    def _has_outlived_run(self):
+        # type: () -> bool
+        return bool(start_time(self.request["root"]) != self.request["root_started"])
+
+    def add(self, message, shown, stops, breaks_trace=False):
+        # type: (str, bool, bool, bool) -> None
+        if not self._has_outlived_run():
+            entry = {
+                "message": message,
+                "shown": shown,
+                "stops": stops,
+                "breaks_trace": breaks_trace,
+            }
+            _append(self.request["journal"], entry)
+
     def report(self, message, stops=False, breaks_trace=False):
         # type: (str, bool, bool) -> None
         """Either option makes the run's status 3, and the first also ends it now."""
         if not any(entry["shown"] and entry["message"] == message for entry in self.entries()):
             say(message)
-        if start_time(self.request["root"]) != self.request["root_started"]:
-            return  # this process has outlived the run
-        shown = file_identity(STDERR) == self.request["stderr"]
-        entry = {"message": message, "shown": shown, "stops": stops, "breaks_trace": breaks_trace}
-        _append(self.request["journal"], entry)
-        if stops and os.getpid() != self.request["root"]:
-            self.stop_root()
+        self.add(message, file_identity(STDERR) == self.request["stderr"], stops, breaks_trace)
+        self.note(WARNING, message)
+        if stops:
+            self.stop_parent()
+
+    def note(self, *kind_and_texts):
+        # type: (str) -> None
+        """For the record, if one is being made."""
+        if self.request["notes"] and os.path.exists(self.request["notes"]):
+            _append(self.request["notes"], kind_and_texts)
 
     def omit_from_trace(self, reason):
         # type: (str) -> None
@@ -105,9 +160,15 @@ class Journal(object):
         if is_ours:
             _append(self.request["trace"], {UNTRACED: reason})
 
-    def stop_root(self):
+    def stop_parent(self):
         # type: () -> None
-        try:
-            os.kill(self.request["root"], stop_signal())
-        except EnvironmentError:
+        """Signals the nearest covered Python above this process, or else the first process."""
+        root, listener = self.request["root"], 0
+        if os.getpid() == root or self._has_outlived_run():
             return
+        process = os.getppid()
+        while process not in (root, 0):
+            if not listener and knows_stop_signal(process):
+                listener = process
+            process = parent_of(process)
+        send_signal(listener if listener and process == root else root, stop_signal())

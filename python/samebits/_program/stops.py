@@ -1,0 +1,100 @@
+"""What a gap does to a process. It stops, and has the process above it stop too, and so on up to
+the first process of the run, or to a host."""
+
+import atexit
+import os
+import signal
+import sys
+import threading
+from types import FrameType
+
+from . import hosts, mpi_job, watch
+from .root import Root
+from .startup._samebits_journal import Journal, say, send_signal, stop_signal
+
+__tracebackhide__ = True  # for pytest
+
+
+class UncoveredInHostError(watch.UncoveredError, RuntimeError):
+    """A host's own code, such as that which shows a figure, survives only an Exception."""
+
+
+def _in_main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()
+
+
+def _end_threads_quietly() -> None:
+    """Python does so for SystemExit itself, but not for its subclasses."""
+    show = threading.excepthook
+    threading.excepthook = lambda end: None if end.exc_type is watch.UncoveredExit else show(end)
+
+
+class Stops:
+    def __init__(self, journal: Journal, root: Root | None) -> None:
+        self._journal, self._root = journal, root
+        self._process = os.getpid()  # a fork of it is no host, and no rank of MPI
+        self._stopping = 0  # the process that has begun to
+        self._failed_piece: FrameType | None = None
+        _end_threads_quietly()
+        os.register_at_fork(after_in_child=watch.gaps.clear)  # a fork must report its own
+        if stop_signal() and _in_main_thread():
+            signal.signal(stop_signal(), self._on_signal)
+            # Python is about to drop its handlers then, and the signal would kill.
+            atexit.register(signal.signal, stop_signal(), signal.SIG_IGN)
+
+    def _is_host(self) -> bool:
+        return os.getpid() == self._process and hosts.is_host()
+
+    def _end_mpi_job(self) -> None:
+        if os.getpid() == self._process and not hosts.is_interactive():
+            mpi_job.abort_soon()
+
+    def _wake_main_thread(self) -> None:
+        """The error ends only its own thread, and a pool would wait for that for ever."""
+        if not _in_main_thread():
+            send_signal(os.getpid(), stop_signal())
+
+    def raise_in_host(self, message: str) -> None:
+        """Does nothing, unless this process is a host."""
+        if not self._is_host():
+            return
+        self._journal.add(message, shown=False, stops=True)
+        self._end_mpi_job()
+        if piece := hosts.piece_around(sys._getframe()):
+            self._failed_piece = piece
+            raise watch.UncoveredError(message)
+        say(message)  # since the error may well be caught
+        self._wake_main_thread()
+        raise UncoveredInHostError(message)
+
+    def report(self, message: str, stops: bool) -> None:
+        """If it stops, the caller raises UncoveredExit."""
+        if stops and _in_main_thread() and os.getpid() != self._journal.request["root"]:
+            self._stopping = os.getpid()
+        self._journal.report(message, stops=stops)
+        if stops:
+            self._end_mpi_job()
+            self._wake_main_thread()
+
+    def _fail_piece(self, frame: FrameType | None) -> None:
+        """Only once, though each worker of a pool may meet the gap."""
+        piece = hosts.piece_around(frame)
+        if piece and piece is not self._failed_piece:
+            self._failed_piece = piece
+            self._end_mpi_job()
+            causes = [entry["message"] for entry in self._journal.entries() if entry["stops"]]
+            raise watch.UncoveredError("".join(causes[-1:]))
+
+    def _on_signal(self, _number: int, frame: FrameType | None) -> None:
+        if self._is_host():
+            self._fail_piece(frame)
+            return
+        if self._stopping == os.getpid():
+            return
+        self._stopping = os.getpid()
+        if self._root:
+            self._root.fail()
+        self._journal.stop_parent()
+        self._end_mpi_job()
+        if threading.main_thread().is_alive():  # and else Python is exiting already
+            raise watch.UncoveredExit("another thread or process met something that is not covered")

@@ -1,0 +1,1 @@
+"""A record of a run: how it is stored, made and verified."""
