@@ -135,13 +135,13 @@ def _innermost_first(array: Tiled) -> list[int]:
     return sorted(range(len(array.shape)), key=lambda axis: (abs(array.strides[axis]), -axis))
 
 
-def _tiles(a: Tiled, b: Tiled) -> Iterator[tuple[slice, ...]]:
+def _tiles(a: Tiled, b: Tiled, grain: Shape | None) -> Iterator[tuple[slice, ...]]:
     """Tiles grow along each array's innermost axes in turn, so both are read in long runs."""
     shape, orders = a.shape, (_innermost_first(a), _innermost_first(b))
     if 0 in shape:
         return
     most = min(items_within(_TILE_BYTES, a.dtype, b.dtype), math.prod(shape))
-    lengths, turns = [1] * len(shape), itertools.cycle(orders)
+    lengths, turns = list(grain or [1] * len(shape)), itertools.cycle(orders)
     while math.prod(lengths) < most:
         axis = next(axis for axis in next(turns) if lengths[axis] < shape[axis])
         lengths[axis] = min(2 * lengths[axis], shape[axis])
@@ -183,7 +183,9 @@ class _Example:
     values: str = field(compare=False)
 
 
-class _Tally:
+class Tally:
+    """The differences in the tiles so far."""
+
     def __init__(self) -> None:
         self.differing = self.nans = self.zero_signs = 0
         self.histogram: Counter[int] = Counter()
@@ -218,7 +220,7 @@ class _Tally:
                 example = _Example(-int(marks[place]), index, show(place))
                 self.examples[label] = min(self.examples.get(label, example), example)
 
-    def details(self, unit: str, locate: Callable[[Index], str]) -> Iterator[str]:
+    def _details(self, unit: str, locate: Callable[[Index], str]) -> Iterator[str]:
         rows = {
             f"{least:,}{f' to {2 * least - 1:,}' * (least > 1)}{unit} apart": count
             for least, count in sorted(self.histogram.items())
@@ -232,36 +234,44 @@ class _Tally:
             apart = f", {-example.rank:,}{unit} apart" * (label == "worst")
             yield f"{label} at {locate(example.index)}: {printable(example.values)}{apart}"
 
+    def comparison(
+        self, dtypes: tuple[str, str], shape: Shape, unit: str, locate: Callable[[Index], str]
+    ) -> Comparison:
+        first, worst = self.examples.get("first"), self.examples.get("worst")
+        return Comparison(
+            dtypes=dtypes,
+            shapes=(shape, shape),
+            differing=self.differing,
+            nans=self.nans,
+            zero_signs=self.zero_signs,
+            histogram=dict(sorted(self.histogram.items())),
+            max_ulps=-worst.rank if worst else 0,
+            first=first.index if first else None,
+            worst=worst.index if worst else None,
+            _details=tuple(self._details(unit, locate)),
+        )
+
 
 def printable(text: str) -> str:
     """Text from a file must not break a line, or steer the terminal."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
-def compare_tiled(a: Tiled, b: Tiled, locate: Callable[[Index], str] = show_index) -> Comparison:
+def compare_tiled(
+    a: Tiled, b: Tiled, locate: Callable[[Index], str] = show_index, grain: Shape | None = None
+) -> Comparison:
+    """`grain` is the shape of the chunks in which they are stored. No tile cuts one."""
     dtypes, shapes = (dtype_name(a.dtype), dtype_name(b.dtype)), (a.shape, b.shape)
     if a.shape != b.shape or not are_comparable(a.dtype, b.dtype):
         return Comparison(dtypes=dtypes, shapes=shapes)
-    tally, are_narrow = _Tally(), items_within(_TILE_BYTES, a.dtype, b.dtype) > 0
-    for tile in _tiles(a, b):
+    tally, are_narrow = Tally(), items_within(_TILE_BYTES, a.dtype, b.dtype) > 0
+    for tile in _tiles(a, b, grain if are_narrow else None):
         if are_narrow:
             tally.add(tile, a[(*tile, ...)], b[(*tile, ...)])
         else:
             tally.add_wide_item(tile, _item_at(a, tile), _item_at(b, tile))
-    first, worst = tally.examples.get("first"), tally.examples.get("worst")
     whole_numbers = {a.dtype.kind, b.dtype.kind} <= set("iub")
-    return Comparison(
-        dtypes=dtypes,
-        shapes=shapes,
-        differing=tally.differing,
-        nans=tally.nans,
-        zero_signs=tally.zero_signs,
-        histogram=dict(sorted(tally.histogram.items())),
-        max_ulps=-worst.rank if worst else 0,
-        first=first.index if first else None,
-        worst=worst.index if worst else None,
-        _details=tuple(tally.details("" if whole_numbers else " ULP", locate)),
-    )
+    return tally.comparison(dtypes, a.shape, "" if whole_numbers else " ULP", locate)
 
 
 def _as_arrays(both: dict[str, Any]) -> dict[str, Values]:
