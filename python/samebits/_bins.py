@@ -15,6 +15,7 @@ from ._call.operands import Operands
 from ._call.subscripts import Selection, is_basic, is_resolved, select
 from ._cpu import CPU
 from ._interop.labels import labels_of, require_same_labels
+from ._interop.pytorch import is_tracked
 from ._plans.call import CONVERT, Call, Operation
 from ._plans.codes import BinsCode, Family
 from ._plans.formats import BY_CODE, result_format
@@ -100,6 +101,11 @@ def bincount(
     operation = choose_method(_BINCOUNT, method)
     if weights is None:
         raise TypeError("weights is None; numpy.bincount counts exactly without them")
+    if is_tracked(i, weights):
+        from ._call.autograd.bins import tracked_bincount
+
+        plain = functools.partial(bincount, minlength=minlength, dtype=dtype)
+        return tracked_bincount(plain, add_at, i, weights)
     operands = Operands({"weights": weights})
     index = _index_array(operands, i, "bincount")
     require_same_labels({"i": i, "weights": weights})
@@ -167,6 +173,11 @@ def add_at(a: Array, i: Any, values: Array, *, method: Literal["exact"] = "exact
             return
     if a is None:
         raise TypeError("a must be an array, not None")
+    if is_tracked(a, values, *given):
+        from ._call.autograd.bins import tracked_add_at
+
+        tracked_add_at(add_at, a, i, values)
+        return
     operands = Operands({"values": values}, a, out_name="a")
     subscript = [
         item if is_basic(item) else _index_array(operands, item, "add_at") for item in given

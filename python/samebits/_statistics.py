@@ -9,6 +9,8 @@ from numpy.typing import DTypeLike
 from ._call.arrays import Array
 from ._call.dispatch import choose_method, perform, unwrapped
 from ._call.execution import outline_of
+from ._call.refusals import all_left_out_error
+from ._interop.pytorch import is_tracked
 from ._plans.call import NO_AXIS, Axis, Call, Operation
 from ._plans.codes import Family, Reduction
 
@@ -47,15 +49,13 @@ def _require_terms(operation: Operation, x: Array, where: Array, axis: Axis) -> 
         # One item stands for each broadcast axis.
         mask = mask[(*(slice(None if stride else 1) for stride in mask.strides), ...)]
         if not mask.any(tuple(own for own in reduced if own != NO_AXIS)).all():
-            raise ValueError(
-                f"{operation.name} needs a term, but where leaves none for some result"
-            )
+            raise all_left_out_error(operation.name)
 
 
 def _extreme(
     operation: Operation, x: Array, out: Any, where: Array, dtype: Any, axis: Axis, keepdims: bool
 ) -> Any:
-    if where is not True:
+    if where is not True and not is_tracked(x, where):  # whose rule makes the same check
         _require_terms(operation, x, where, axis)
     return perform(operation, (x,), out, where, dtype, axis, keepdims)
 

@@ -149,8 +149,6 @@ def test_tensors():
     out = torch.empty(4, 5, 4, dtype=torch.complex64)
     assert sb.fft.rfft(torch.ones(4, 5, 6, dtype=torch.bfloat16), out=out) is out
     assert out[3, 4].tolist() == [6, 0, 0, 0]
-    with pytest.raises(ValueError, match="requires grad"):
-        sb.fft.fft(torch.ones(2, requires_grad=True))
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -5,9 +5,11 @@ import operator
 from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias
 
+import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from .._call.arrays import Array
+from .._interop.pytorch import is_tracked
 from .._plans.call import Shape
 from .._plans.codes import FftKind
 from .transform import Signal, Transform, on_device
@@ -58,10 +60,18 @@ def with_norm(kind: FftKind, backward: bool, axes: Shape, lengths: Shape, norm: 
     return Transform(kind, backward, axes, lengths, divisor, norm == "ortho")
 
 
+def _signal(a: Array, out: Array | None) -> Any:
+    if type(a) is np.ndarray or not is_tracked(a):
+        return Signal(a, out)
+    from .gradients import TrackedSignal
+
+    return TrackedSignal(a, out)
+
+
 def along_axis(
     kind: FftKind, backward: bool, a: Array, n: Any, axis: Any, norm: Norm, out: Array | None
 ) -> Any:
-    signal = Signal(a, out)
+    signal = _signal(a, out)
     shape = signal.array.shape
     axis = normalize_axis_index(_integer(axis, "axis"), len(shape))
     n = _usual_length(kind, shape[axis]) if n is None else _integer(n, "n")
@@ -91,6 +101,6 @@ def axes_and_lengths(kind: FftKind, shape: Shape, s: Any, axes: Any) -> tuple[Sh
 def over_axes(
     kind: FftKind, backward: bool, a: Array, s: Any, axes: Any, norm: Norm, out: Array | None
 ) -> Any:
-    signal = Signal(a, out)
+    signal = _signal(a, out)
     axes, lengths = axes_and_lengths(kind, signal.array.shape, s, axes)
     return signal.transformed(with_norm(kind, backward, axes, lengths, norm), on_device)
