@@ -29,3 +29,9 @@ void disturb(int rounding, int flush)
 
 void restore(void) { fesetenv(FE_DFL_ENV); }
 int raised_flags(void) { return fetestexcept(FE_ALL_EXCEPT); }
+
+unsigned long long mode_without_flags(void)
+{
+    feclearexcept(FE_ALL_EXCEPT);
+    return get_state() & ~(unsigned long long)2; /* x86's "denormal operand" is not one of C's */
+}

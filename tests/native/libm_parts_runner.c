@@ -18,7 +18,7 @@ typedef REAL _Complex pair;
 
 /* From fp_mode.c. */
 void disturb(int rounding, int flush);
-unsigned long long get_state(void);
+unsigned long long mode_without_flags(void);
 
 typedef union {
     real parts[4];
@@ -44,12 +44,6 @@ static void call(void *f, const char *shape, const values *in, values *out)
         out->pairs[0] = ((pair (*)(pair, pair))f)(z[0], z[1]);
     else
         out->pairs[0] = ((pair (*)(real, real, real, real))f)(x[0], x[1], x[2], x[3]);
-}
-
-static unsigned long long mode_without_flags(void)
-{
-    feclearexcept(FE_ALL_EXCEPT);
-    return get_state() & ~(unsigned long long)2; /* x86's "denormal operand" is not one of C's */
 }
 
 int main(int count, char **arguments)

@@ -12,7 +12,7 @@
 
 /* From fp_mode.c. */
 void disturb(int rounding, int flush);
-unsigned long long get_state(void);
+unsigned long long mode_without_flags(void);
 
 typedef struct {
     unsigned long long result, second_result;
@@ -48,12 +48,6 @@ typedef struct {
 
 DEFINE_CALL(double, unsigned long long)
 DEFINE_CALL(float, unsigned)
-
-static unsigned long long mode_without_flags(void)
-{
-    feclearexcept(FE_ALL_EXCEPT);
-    return get_state() & ~(unsigned long long)2; /* x86's "denormal operand" is not one of C's */
-}
 
 int main(int count, char **arguments)
 {
