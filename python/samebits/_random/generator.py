@@ -54,9 +54,22 @@ class Generator:
     """A stream of random numbers, with the methods of numpy.random.Generator but its own values.
 
     Every value takes one position in the stream, and depends only on the seed and that position.
-    The seed is an integer or a list of them, none negative. On "cuda" or "cuda:N", results are
-    CuPy arrays, with the same bits. Threads may share a generator. A call that fails leaves it
-    where it was.
+    Threads may share a generator. A call that fails leaves it where it was.
+
+    Parameters
+    ----------
+    seed
+        An integer or a list of them, none negative.
+    device
+        "cpu", "cuda" or "cuda:N". On a GPU the results are CuPy arrays, with the same bits.
+
+    Examples
+    --------
+    >>> rng = sb.random.Generator(0)
+    >>> hex(rng.integers(2**32))  # Philox's first known answer
+    '0x6627e8d5'
+    >>> rng.normal([0, 100], size=(3, 2)).shape, rng.state["position"]
+    ((3, 2), 7)
     """
 
     __module__ = "samebits.random"  # pickles hold this name
@@ -146,25 +159,65 @@ class Generator:
     def random(
         self, size: Size = None, dtype: DTypeLike = np.float64, out: Array | None = None
     ) -> Any:
-        """Multiples of 2**-p in [0, 1), all equally likely, where the format has p bits."""
+        """Multiples of 2⁻ᵖ in [0, 1), all equally likely, where the format has p bits.
+
+        Parameters
+        ----------
+        size
+            The shape of the result. By default there is one value, or as many as `out` holds.
+        dtype
+            float64, float32, float16 or bfloat16.
+        out
+            An array of that format to fill, in C order whatever its strides.
+        """
         return self._standard(Distribution.UNIFORM, size, dtype, out)
 
     def standard_normal(
         self, size: Size = None, dtype: DTypeLike = np.float64, out: Array | None = None
     ) -> Any:
-        """Normal values with mean 0 and variance 1. A narrower format rounds the float64 value."""
+        """Normal values with mean 0 and variance 1. A narrower format rounds the float64 value.
+
+        Parameters
+        ----------
+        size, dtype, out
+            As for `random`.
+        """
         return self._standard(Distribution.NORMAL, size, dtype, out)
 
     def uniform(self, low: Array = 0.0, high: Array = 1.0, size: Size = None) -> Any:
-        """low + (high - low) * random(). As in NumPy, rounding can give `high` itself."""
+        """`low + (high - low) * random()`. As in NumPy, rounding can give `high` itself.
+
+        Parameters
+        ----------
+        low, high
+            The ends of the interval: numbers or arrays.
+        size
+            The shape of the result. By default it is that of the other parameters, broadcast.
+        """
         return self._reals(Distribution.UNIFORM, size, low=low, high=high)
 
     def normal(self, loc: Array = 0.0, scale: Array = 1.0, size: Size = None) -> Any:
-        """loc + scale * standard_normal()."""
+        """`loc + scale * standard_normal()`.
+
+        Parameters
+        ----------
+        loc, scale
+            The mean and the standard deviation: numbers or arrays.
+        size
+            As for `uniform`.
+        """
         return self._reals(Distribution.NORMAL, size, loc=loc, scale=scale)
 
     def exponential(self, scale: Array = 1.0, size: Size = None) -> Any:
-        """Exponential values, whose mean is `scale`."""
+        """Exponentially distributed values.
+
+        Parameters
+        ----------
+        scale
+            The mean: a number or an array.
+        size
+            As for `uniform`.
+        """
         return self._reals(Distribution.EXPONENTIAL, size, offset=0.0, scale=scale)
 
     def integers(
@@ -175,9 +228,18 @@ class Generator:
         dtype: DTypeLike = np.int64,
         endpoint: bool = False,
     ) -> Any:
-        """Integers in [low, high), or in [0, low) if there is no `high`.
+        """Integers, all equally likely.
 
-        `endpoint` includes the upper end. The values do not depend on the dtype.
+        Parameters
+        ----------
+        low, high
+            They lie in [low, high), or in [0, low) if there is no `high`.
+        size
+            As for `uniform`.
+        dtype
+            Any integer type, or bool. The values do not depend on it.
+        endpoint
+            Whether the upper end is included.
         """
         kind = arguments.integer_dtype(dtype)
         given = {"low": 0, "high": low} if high is None else {"low": low, "high": high}
@@ -194,9 +256,14 @@ class Generator:
         return values.item() if dtype is int or dtype is bool else values[()]
 
     def permutation(self, x: Array, axis: int = 0) -> Any:
-        """A copy of x, shuffled along the axis; or for an integer, range(x) shuffled.
+        """A shuffled copy. It takes one position for each item along the axis.
 
-        It takes one position for each item along the axis.
+        Parameters
+        ----------
+        x
+            An array, or an integer that stands for `range(x)`.
+        axis
+            The axis to shuffle.
         """
         call = Arguments(_open(self._device), {"x": x} if pytorch.is_tensor(x) else {})
         device = call.device
@@ -218,7 +285,13 @@ class Generator:
         return result
 
     def spawn(self, n_children: int) -> list["Generator"]:
-        """New generators on this device, with streams of their own. It takes no position."""
+        """New generators on this device, with streams of their own. It takes no position.
+
+        Parameters
+        ----------
+        n_children
+            How many to make.
+        """
         count = arguments.whole_number(n_children, "n_children")
         with self._lock.held():
             state = self._state
