@@ -1,5 +1,7 @@
 """The definition of each covered operation. A change to any of them changes programs' bits."""
 
+import torch
+
 from . import (  # noqa: F401 - each registers its definitions
     activations,
     arithmetic,
@@ -20,3 +22,6 @@ from . import (  # noqa: F401 - each registers its definitions
     reductions,
     resampling,
 )
+
+if torch.distributed.is_available():
+    from . import collectives  # noqa: F401
