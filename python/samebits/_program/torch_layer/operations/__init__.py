@@ -4,11 +4,13 @@ import torch
 
 from . import (  # noqa: F401 - each registers its definitions
     activations,
+    antialiasing,
     arithmetic,
     attention,
     casts,
     convolution,
     formulas,
+    grids,
     indexing,
     losses,
     normalization,

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from ..definitions import sequence
-from ..rehearsal import Layout
+from ..layouts import Layout
 from .indexing import summed_into
 
 aten = torch.ops.aten
@@ -108,6 +108,34 @@ def _maximum_backward(rank: int, grad: Tensor, x: Tensor, *options: Any) -> Tens
     return planes.scatter_add(-1, winners.flatten(-rank), grad.flatten(-rank))
 
 
+def _fractional_places(samples: Tensor, length: int, size: int, count: int) -> Tensor:
+    """Graham's windows (2014), of shape (planes, count, size). The last one ends with the axis."""
+    step = samples.new_full((), length - size) / max(count - 1, 1)
+    shifted = torch.arange(count, device=samples.device) + samples[:, None]
+    starts = (shifted * step).long() - (samples[:, None] * step).long()
+    starts[:, -1] = length - size
+    return starts[..., None] + torch.arange(size, device=samples.device)
+
+
+@sequence("fractional_max_pool2d fractional_max_pool3d")
+def fractional_maximum(
+    x: Tensor, kernel: list[int], counts: list[int], samples: Tensor
+) -> tuple[Tensor, Tensor] | None:
+    if not x.numel():
+        return None
+    rank, lengths = len(kernel), x.shape[-len(kernel) :]
+    planes = x.reshape(-1, math.prod(lengths))
+    samples = samples.reshape(-1, rank)[: len(planes)]
+    samples = samples.flip(1) if rank == 2 else samples  # PyTorch's order
+    places = torch.zeros((), dtype=torch.int64, device=x.device)
+    for axis, length in enumerate(lengths):
+        windows = _fractional_places(samples[:, axis], length, kernel[axis], counts[axis])
+        places = places * length + windows.view(-1, *_on_axes(windows[0], axis, rank).shape)
+    places = places.reshape(len(planes), -1, math.prod(kernel))
+    values, winners = planes.gather(1, places.flatten(1)).view(places.shape).max(2, keepdim=True)
+    return values, places.gather(2, winners)
+
+
 def _padding_backward(reflects: bool, grad: Tensor, x: Tensor, padding: list[int]) -> Tensor:
     rank, indices = len(padding) // 2, []
     for axis, length in enumerate(x.shape[-rank:]):
@@ -125,6 +153,7 @@ for _rank in (2, 3):
         _backward = functools.partial(_average_backward, _rank, _windows)
         sequence(f"{_name}{_rank}d_backward")(_backward)
     _names = f"max_pool{_rank}d_with_indices_backward adaptive_max_pool{_rank}d_backward"
+    _names += f" fractional_max_pool{_rank}d_backward"
     sequence(_names)(functools.partial(_maximum_backward, _rank))
 
 for _rank in (1, 2, 3):

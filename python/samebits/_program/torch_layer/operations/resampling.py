@@ -7,13 +7,24 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ..context import Operation, UnsupportedError
-from ..definitions import sequence, whole
+from ..definitions import sequence
+from .byte_images import resized_bytes
 
 # For each output, an input that it reads, and with what weight. The weights are in float64.
 Taps = list[tuple[Tensor, Tensor | None]]
 
-_KEYS_A = -0.75  # PyTorch's parameter of Keys' cubic kernel
+KEYS_A = -0.75  # PyTorch's parameter of Keys' cubic kernel
+CUBIC_OFFSETS = (-1, 0, 1, 2)
+
+
+def keys_near(d: Tensor, a: float = KEYS_A) -> Tensor:
+    """The weight at a distance of up to 1."""
+    return (d * (a + 2) - (a + 3)) * d * d + 1
+
+
+def keys_far(d: Tensor, a: float = KEYS_A) -> Tensor:
+    """The weight at a distance from 1 to 2."""
+    return (((d - 5) * d + 8) * d - 4) * a
 
 
 def _counts(outputs: int) -> Tensor:
@@ -43,17 +54,24 @@ def _linear(inputs: int, outputs: int, factor: float | None, align_corners: bool
 
 def _cubic(inputs: int, outputs: int, factor: float | None, align_corners: bool) -> Taps:
     positions, taps = _positions(inputs, outputs, factor, align_corners), Taps()
-    for offset in (-1, 0, 1, 2):
+    for offset in CUBIC_OFFSETS:
         place = positions.floor() + offset
         d = (positions - place).abs()
-        near = (d * (_KEYS_A + 2) - (_KEYS_A + 3)) * d * d + 1
-        far = (((d - 5) * d + 8) * d - 4) * _KEYS_A
-        taps.append((place.long().clamp(0, inputs - 1), near if offset in (0, 1) else far))
+        weights = keys_near(d) if offset in (0, 1) else keys_far(d)
+        taps.append((place.long().clamp(0, inputs - 1), weights))
     return taps
 
 
 def _weighted(x: Tensor, weights: Tensor | None, dim: int) -> Tensor:
     return x if weights is None else x * weights.to(x).view(-1, *[1] * (x.ndim - 1 - dim))
+
+
+def _merged(taps: list[Any], inputs: int) -> tuple[Tensor, Tensor]:
+    """A row of places and one of weights for each output. At an edge, equal places become one."""
+    places, weights = (torch.stack(part, 1) for part in zip(*taps, strict=True))
+    first = places[:, :1]
+    merged = torch.zeros_like(weights).scatter_add(1, places - first, weights)
+    return (first + torch.arange(len(taps), device="cpu")).clamp(max=inputs - 1), merged
 
 
 def _options(rank: int, options: tuple[Any, ...]) -> tuple[bool, list[float | None]]:
@@ -64,13 +82,14 @@ def _options(rank: int, options: tuple[Any, ...]) -> tuple[bool, list[float | No
 
 
 def _resample(rule: Callable[..., Taps], x: Tensor, lengths: list[int], *options: Any) -> Tensor:
-    if not x.is_floating_point() and rule in (_linear, _cubic):
-        raise UnsupportedError  # PyTorch has several kernels for bytes, which round differently
     align_corners, factors = _options(len(lengths), options)
     for dim in reversed(range(2, x.ndim)):
         taps = rule(x.shape[dim], lengths[dim - 2], factors[dim - 2], align_corners)
-        terms = (_weighted(x.index_select(dim, i.to(x.device)), w, dim) for i, w in taps)
-        x = functools.reduce(torch.add, list(terms))
+        if x.is_floating_point() or rule not in (_linear, _cubic):
+            terms = (_weighted(x.index_select(dim, i.to(x.device)), w, dim) for i, w in taps)
+            x = functools.reduce(torch.add, list(terms))
+        elif x.shape[dim] != lengths[dim - 2]:
+            x = resized_bytes(x, dim, *_merged(taps, x.shape[dim]))
     return x
 
 
@@ -99,9 +118,3 @@ for _rank in (1, 2, 3):
 for _name, _rule in _RULES.items():
     sequence(_name, integers=True)(functools.partial(_resample, _rule))
     sequence(f"{_name}_backward")(functools.partial(_resample_backward, _rule))
-
-
-@whole("_upsample_bilinear2d_aa _upsample_bicubic2d_aa _upsample_lanczos2d_aa")
-def antialiased(_operation: Operation, *_: Any, **__: Any) -> None:
-    """Even on bytes, the weights are floating-point numbers."""
-    raise UnsupportedError
