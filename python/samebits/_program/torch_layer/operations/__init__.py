@@ -9,6 +9,7 @@ from . import (  # noqa: F401 - each registers its definitions
     attention,
     casts,
     convolution,
+    distributions,
     formulas,
     grids,
     indexing,
@@ -16,6 +17,7 @@ from . import (  # noqa: F401 - each registers its definitions
     normalization,
     optimizers,
     ordering,
+    polynomials,
     pooling,
     products,
     random,
@@ -23,6 +25,8 @@ from . import (  # noqa: F401 - each registers its definitions
     recurrent,
     reductions,
     resampling,
+    special,
+    tails,
 )
 
 if torch.distributed.is_available():

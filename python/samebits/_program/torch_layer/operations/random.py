@@ -17,19 +17,31 @@ from .. import bridge
 from ..context import Operation, UnsupportedError, unrouted
 from ..definitions import composite, sequence, whole
 from ..generators import on_host
-from ..rehearsal import Layout, base_name
+from ..layouts import Layout
+from ..rehearsal import base_name
+
+
+class Stream:
+    """That of one operation. Making it is all that moves the generator."""
+
+    def __init__(self, generator: Generator | None, device: torch.device) -> None:
+        with unrouted(), on_host(generator, device) as source:
+            words = torch.empty(2, dtype=torch.int64, device="cpu")
+            with no_fork:  # PyTorch locks its generator as it draws
+                low, high = words.random_(-WORDS // 2, None, generator=source).tolist()
+        self._key, self._position = low % WORDS + high % WORDS * WORDS, 0
+
+    def fill(self, out: Tensor, distribution: Distribution, *parameters: float) -> Tensor:
+        with unrouted():
+            fill(bridge.as_operand(out), distribution, self._key, self._position, *parameters)
+        self._position += out.numel()
+        return out
 
 
 def _drawn(
     out: Tensor, distribution: Distribution, generator: Generator | None, *parameters: float
 ) -> Tensor:
-    with unrouted(), on_host(generator, out.device) as source:
-        words = torch.empty(2, dtype=torch.int64, device="cpu")
-        with no_fork:  # PyTorch locks its generator as it draws
-            low, high = words.random_(-WORDS // 2, None, generator=source).tolist()
-        key = low % WORDS + high % WORDS * WORDS
-        fill(bridge.as_operand(out), distribution, key, 0, *parameters)
-    return out
+    return Stream(generator, out.device).fill(out, distribution, *parameters)
 
 
 def _doubles(
@@ -40,10 +52,10 @@ def _doubles(
     return _drawn(out, distribution, generator)
 
 
-_sampler = functools.partial(sequence, widen=False, integers=True, takes_layout=True)
+sampler = functools.partial(sequence, widen=False, integers=True, takes_layout=True)
 
 
-@_sampler("uniform")
+@sampler("uniform")
 def uniform(
     result: Layout, _: Tensor, low: float = 0, high: float = 1, *, generator: Any = None
 ) -> Tensor:
@@ -52,14 +64,14 @@ def uniform(
     return values.masked_fill_(values >= high, low)
 
 
-@_sampler("normal_ normal_functional")
+@sampler("normal_ normal_functional")
 def fill_normal(
     result: Layout, _: Tensor, mean: float = 0, std: float = 1, *, generator: Any = None
 ) -> Tensor:
     return _drawn(result.empty(), Distribution.NORMAL, generator, mean, std)
 
 
-@_sampler("normal")
+@sampler("normal")
 def normal(
     result: Layout, mean: Any, std: Any = 1, _size: Any = None, *, generator: Any = None, **_: Any
 ) -> Tensor:
@@ -70,19 +82,19 @@ def normal(
     return _doubles(result, Distribution.NORMAL, generator).mul_(std).add_(mean)
 
 
-@_sampler("log_normal")
+@sampler("log_normal")
 def log_normal(
     result: Layout, _: Tensor, mean: float = 1, std: float = 2, *, generator: Any = None
 ) -> Tensor:
     return _doubles(result, Distribution.NORMAL, generator).mul_(std).add_(mean).exp_()
 
 
-@_sampler("exponential")
+@sampler("exponential")
 def exponential(result: Layout, _: Tensor, rate: float = 1, *, generator: Any = None) -> Tensor:
     return _doubles(result, Distribution.EXPONENTIAL, generator).div_(rate)
 
 
-@_sampler("cauchy")
+@sampler("cauchy")
 def cauchy(
     result: Layout, _: Tensor, median: float = 0, width: float = 1, *, generator: Any = None
 ) -> Tensor:
@@ -90,7 +102,7 @@ def cauchy(
     return angles.tan() * width + median
 
 
-@_sampler("geometric")
+@sampler("geometric")
 def geometric(result: Layout, _: Tensor, p: float, *, generator: Any = None) -> Tensor:
     waits = _doubles(result, Distribution.EXPONENTIAL, generator)
     return (waits / -waits.new_full((), -p).log1p()).floor() + 1
@@ -104,17 +116,17 @@ def _flags(like: Tensor | Layout, p: Tensor | float, generator: Generator | None
     return _doubles(like, Distribution.UNIFORM, generator) < p
 
 
-@_sampler("bernoulli_")
+@sampler("bernoulli_")
 def fill_bernoulli(result: Layout, _: Tensor, p: Any = 0.5, *, generator: Any = None) -> Tensor:
     return _flags(result, p, generator)
 
 
-@_sampler("bernoulli")
+@sampler("bernoulli")
 def bernoulli(result: Layout, x: Tensor, p: Any = None, *, generator: Any = None) -> Tensor:
     return _flags(result, x if p is None else p, generator)
 
 
-@_sampler("multinomial")
+@sampler("multinomial")
 def multinomial(
     result: Layout, weights: Tensor, count: int, replace: bool = False, *, generator: Any = None
 ) -> Tensor:
@@ -201,3 +213,27 @@ def native_dropout(_: Operation, x: Tensor, p: float, training: bool | None) -> 
 @sequence("native_dropout_backward")
 def dropout_backward(grad: Tensor, kept: Tensor, scale: float) -> Tensor:
     return grad * kept * scale
+
+
+@sampler("rrelu_with_noise")
+def rrelu(
+    result: Layout,
+    x: Tensor,
+    noise: Tensor,
+    low: float = 1 / 8,
+    high: float = 1 / 3,
+    training: bool = False,
+    generator: Any = None,
+) -> Tensor:
+    """In training, it leaves each item's slope in `noise`."""
+    if not training:
+        return torch.nn.functional.leaky_relu(x, (low + high) / 2)
+    slopes = _drawn(result.empty(), Distribution.UNIFORM, generator, low, high)
+    return x * noise.copy_(slopes.masked_fill_(x > 0, 1))
+
+
+@sequence("rrelu_with_noise_backward")
+def rrelu_backward(
+    grad: Tensor, x: Tensor, noise: Tensor, low: float, high: float, training: bool, _: bool
+) -> Tensor:
+    return grad * noise if training else torch.where(x > 0, grad, grad * ((low + high) / 2))
