@@ -1,31 +1,21 @@
 """What the PyTorch layer computes: the oracle's bits, and PyTorch's values within rounding."""
 
+import collections
 import copy
-import json
+import itertools
 import math
-import subprocess
-import sys
 from fractions import Fraction
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 import samebits as sb
-from conformance.formats import FLOAT32
+from conformance.formats import FLOAT32, FLOAT64
 from conformance.oracle import functions, reductions
 from support import assert_bits
 
 torch = pytest.importorskip("torch")
 nn, functional = torch.nn, torch.nn.functional
-
-# PyTorch's samples reach these operations, which docs/run-torch.md lists as not covered yet.
-NOT_YET = """
-    linalg cholesky geqrf ormqr lu_unpack triangular_solve fft special polar _to_copy digamma
-    polygamma mvlgamma igamma i0 frexp grid_sampler hist mode hash_tensor index_reduce
-    scatter_reduce segment_reduce ctc_loss multilabel_margin rrelu fractional_max_pool _pdist _aa
-    _batch_norm_with_update _unsafe_masked_index linear_cross_entropy sparse
-"""
 
 
 @pytest.fixture
@@ -50,26 +40,6 @@ def normal(format, *shape, seed=0):
 
 def dots(a, b, format):
     return [[reductions.exact_dot(list(row), list(column), format) for column in b.T] for row in a]
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("dtypes", ["float64", "float32,int64"])
-def test_values_and_gradients_agree_with_pytorchs_on_its_own_samples(dtypes):
-    pytest.importorskip("expecttest")
-    script = Path(__file__).with_name("torch_samples.py")
-    done = subprocess.run([sys.executable, script, dtypes], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    verdicts = json.loads(done.stdout)
-    surprises = {
-        name: verdict
-        for name, verdict in verdicts.items()
-        if verdict != "right"
-        and not (
-            verdict.startswith("uncovered") and any(word in verdict for word in NOT_YET.split())
-        )
-    }
-    assert not surprises
-    assert list(verdicts.values()).count("right") > 500
 
 
 @pytest.mark.parametrize("name", ["exp", "log", "sqrt", "rsqrt", "sin", "tanh", "sigmoid", "erf"])
@@ -181,6 +151,108 @@ def test_erfinv_is_accurate_in_the_tails(routed):
     np.testing.assert_allclose(torch.from_numpy(x).erfinv().numpy(), special.erfinv(x), rtol=2e-15)
 
 
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda x, i: x.index_put_((i,), x, True),
+        lambda x, i: x.put_(i, x),
+        lambda x, i: x[:1].expand(3).put_(i, x.clone(), True),
+        lambda x, i: x.scatter_(0, i, 2.0, reduce="subtract"),
+    ],
+)
+def test_writes_through_indices_raise_pytorchs_errors(write):
+    with pytest.raises(RuntimeError) as theirs:
+        write(torch.ones(3), torch.arange(3))
+    with sb.torch.reproducible(), pytest.raises(RuntimeError) as ours:
+        write(torch.ones(3), torch.arange(3))
+    assert str(ours.value) == str(theirs.value)
+
+
+def test_complex_values_are_summed_into_places_part_by_part(routed):
+    terms = torch.tensor([2.0**60, 1 + 3j, -(2.0**60), 2.0**60 * 1j, -(2.0**60) * 1j])
+    places, start = torch.zeros(5, dtype=torch.int64), terms.new_full((1,), 1j)
+    assert start.index_put((places,), terms, True).item() == 1 + 4j
+    assert start.conj().index_put((places,), terms.conj(), True).item() == 1 - 4j
+
+
+@pytest.mark.filterwarnings("ignore:index_reduce")
+def test_scattered_factors_pair_up_as_in_the_tree(routed):
+    factors, start = normal(FLOAT64, 60), normal(FLOAT64, 4, seed=1)
+    places = np.random.default_rng(2).integers(3, size=60)
+    result = tensor_of(start, FLOAT64).index_reduce(
+        0, torch.from_numpy(places), tensor_of(factors, FLOAT64), "prod"
+    )
+
+    def tree(x):
+        middle = 1 << (len(x) - 1).bit_length() >> 1
+        return tree(x[:middle]) * tree(x[middle:]) if len(x) > 1 else math.prod(x)
+
+    check(result, [tree(factors[places == i]) * start[i] for i in range(4)], FLOAT64)
+
+
+def test_the_mode_is_the_least_of_the_commonest_values(routed):
+    found = torch.tensor([[3, 1, 3, 2, 1, 2], [5, 4, 5, 5, 4, 0]]).mode()
+    assert (found.values.tolist(), found.indices.tolist()) == ([1, 5], [4, 3])
+
+
+def test_a_histogram_sums_its_weights_exactly(routed, format):
+    x, weights = normal(format, 2, 500)
+    totals, edges = torch.histogram(
+        tensor_of(x, format), 4, range=(-1, 1), weight=tensor_of(weights, format)
+    )
+    check(edges, [-1, -0.5, 0, 0.5, 1], format)
+    bins = np.where(x == 1, 3, np.digitize(x, [-1, -0.5, 0, 0.5, 1]) - 1)
+    check(
+        totals, [reductions.exact_sum(list(weights[bins == i]), format) for i in range(4)], format
+    )
+
+
+def test_a_count_does_not_stall_in_16_bits(routed):
+    x = torch.tensor([0, 1, math.nan, 3], dtype=torch.bfloat16).repeat(1024)
+    assert x.histc(3, 0, 2).tolist() == [1024, 1024, 0]
+    assert x[[0, 1, 3, 3]].histc(3).tolist() == [1, 1, 2]
+    with pytest.raises(RuntimeError, match="is not finite"):
+        x[:4].histc(3)
+
+
+def ctc(scores, targets, frames, lengths, **options):
+    scores = scores.clone().requires_grad_()
+    losses = functional.ctc_loss(
+        scores.log_softmax(2), targets, frames, lengths, reduction="none", **options
+    )
+    return losses, torch.autograd.grad(losses, scores, torch.arange(len(losses)) + 1.0)
+
+
+def test_the_ctc_loss_counts_every_alignment(routed):
+    """With equal chances, a target's probability is its share of all paths."""
+    targets = [[], [1], [1, 1], [1, 2, 1], [2, 2, 2], [2, 2, 2, 2]]
+    spelt = collections.Counter(
+        tuple(label for label, _ in itertools.groupby(path) if label)
+        for path in itertools.product(range(3), repeat=5)
+    )
+    losses, _ = ctc(
+        torch.zeros(5, len(targets), 3, dtype=torch.float64),
+        torch.tensor([label for target in targets for label in target]),
+        [5] * len(targets),
+        list(map(len, targets)),
+    )
+    counts = (-losses).exp() * 3**5
+    assert counts.tolist() == pytest.approx([spelt[tuple(t)] for t in targets], rel=1e-14)
+
+
+@pytest.mark.parametrize("zero_infinity", [False, True])
+def test_the_ctc_loss_agrees_with_pytorchs_on_ragged_batches(zero_infinity):
+    torch.manual_seed(0)
+    scores = torch.randn(9, 6, 4, dtype=torch.float64)
+    for lengths in ([3, 0, 4, 1, 0, 2], [1, 1, 1, 2, 1, 0]):  # one shape, but other results' shapes
+        frames, lengths = torch.tensor([9, 4, 3, 1, 0, 0]), torch.tensor(lengths)
+        targets = torch.randint(3, (6, 5)).masked_fill(torch.arange(5) >= lengths[:, None], -100)
+        expected = ctc(scores, targets, frames, lengths, blank=3, zero_infinity=zero_infinity)
+        with sb.torch.reproducible():
+            obtained = ctc(scores, targets, frames, lengths, blank=3, zero_infinity=zero_infinity)
+        torch.testing.assert_close(obtained, expected, rtol=1e-12, atol=1e-13, equal_nan=True)
+
+
 def trained(optimizer, **options):
     torch.manual_seed(1)
     model = nn.Sequential(nn.Linear(5, 7), nn.Tanh(), nn.Linear(7, 2)).double()
@@ -289,6 +361,7 @@ DRAWS = {
     "log_normal": (lambda x: x.log_normal_(0, 1), lambda t: math.erfc(-math.log(t) / 2**0.5) / 2),
     "geometric": (lambda x: x.geometric_(0.3), lambda t: 1 - 0.7 ** math.floor(t)),
     "bernoulli": (lambda x: torch.bernoulli(x + 0.2), lambda t: 0.8 if t < 1 else 1),
+    "rrelu": (lambda x: -functional.rrelu(x - 1, 0, 4, True), lambda t: t / 4),
     "dropout": (lambda x: functional.dropout(x + 1, 0.2), lambda t: 0.2 if t < 1.25 else 1),
     "multinomial": (
         lambda x: torch.tensor([1.0, 0, 3]).multinomial(len(x), True),

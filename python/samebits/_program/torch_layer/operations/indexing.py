@@ -1,5 +1,6 @@
 """Writes through indices. What lands on one place is summed exactly, with what is there."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,14 +11,21 @@ import samebits as sb
 
 from .. import admitted, bridge
 from ..calls import require_support
-from ..context import Operation, UnsupportedError, is_inexact, native, unrouted
+from ..context import Operation, is_inexact, native, unrouted
 from ..definitions import composite, sequence, whole
+from ..layouts import Layout
+from ..rehearsal import Signature, rehearse
 
 aten = torch.ops.aten
 
 
 def _add_at(target: Tensor, indices: Sequence[Tensor | None], values: Tensor) -> Tensor:
     with unrouted():
+        if target.is_complex():
+            values = values.to(target.dtype).resolve_conj()
+            for part in (torch.real, torch.imag):
+                _add_at(part(target), indices, part(values))
+            return target
         subscript = tuple(
             slice(None) if index is None else bridge.as_operand(index.to(target.device))
             for index in indices
@@ -65,6 +73,25 @@ def scatter_add(x: Tensor, dim: int, index: Tensor, source: Tensor) -> Tensor:
     return _add_at(x.clone(), grid, _line(source)[tuple(map(slice, index.shape))])
 
 
+def _scatter_product(x: Tensor, dim: int, index: Tensor, source: Tensor) -> Tensor:
+    """In float64. Each place's factors pair up as in the contract's tree, and x's comes last."""
+    if not index.numel():
+        return x
+    wide, index = torch.promote_types(x.dtype, torch.float64), _line(index)
+    everywhere = _line(torch.arange(x.numel(), device=x.device).view(x.shape))
+    places, order = everywhere.gather(dim, index).flatten().sort(stable=True)
+    factors = _line(source)[tuple(map(slice, index.shape))].flatten()[order].to(wide)
+    while True:
+        ranks = torch.arange(len(places), device=x.device) - torch.searchsorted(places, places)
+        is_second = ranks % 2 == 1
+        if not is_second.any():
+            break
+        factors = torch.where(is_second.roll(-1), factors * factors.roll(-1), factors)
+        places, factors = places[~is_second], factors[~is_second]
+    flat = x.flatten().to(wide)
+    return flat.index_put((places,), factors * flat[places]).view(x.shape).to(x.dtype)
+
+
 @sequence("scatter_reduce", widen=False)
 def scatter_reduce(
     x: Tensor, dim: int, index: Tensor, source: Tensor, reduce: str, *, include_self: bool = True
@@ -75,12 +102,29 @@ def scatter_reduce(
         )
         return extremes + 0  # which zero or NaN wins would depend on the order
     if reduce == "prod":
-        raise UnsupportedError("with reduce='prod'")
+        return _scatter_product(x if include_self else x.scatter(dim, index, 1), dim, index, source)
     total = (x if include_self else x.scatter(dim, index, 0)).scatter_add(dim, index, source)
     if reduce == "sum":
         return total
     counts = torch.full_like(x, include_self, dtype=torch.int64)
     return total / counts.scatter_add(dim, index, torch.ones_like(index)).clamp(min=1)
+
+
+@sequence("index_reduce", widen=False)
+def index_reduce(
+    x: Tensor, dim: int, index: Tensor, source: Tensor, reduce: str, *, include_self: bool = True
+) -> Tensor:
+    x, source = _line(x), _line(source)
+    index = index.long().view(-1, *[1] * (x.ndim - 1 - dim % x.ndim)).expand_as(source)
+    return x.scatter_reduce(dim, index, source, reduce, include_self=include_self)
+
+
+_signature = functools.cache(Signature)
+
+
+def _check(operation: Operation, *args: Any, **kwargs: Any) -> None:
+    """Raises what PyTorch's kernel would, for these indices and overlaps."""
+    rehearse(_signature(operation), args, kwargs)
 
 
 def _delivered(operation: Operation, result: Tensor, x: Tensor, out: Tensor | None) -> Tensor:
@@ -95,11 +139,14 @@ def overwrite(operation: Operation, *args: Any, **kwargs: Any) -> Any:
     if reduce is None or not is_inexact(x):
         with unrouted():
             return admitted.in_order(operation, *admitted.with_numbers_rounded(args, {}), **kwargs)
-    if reduce != "add":
-        raise UnsupportedError(f"with reduce={reduce!r}")
     _, dim, index, source = args
+    _check(operation, *args, **kwargs)
     source = source if isinstance(source, Tensor) else x.new_full(index.shape, source)
-    return _delivered(operation, x.scatter_add(dim, index, source), x, kwargs.get("out"))
+    if reduce == "add":
+        result = x.scatter_add(dim, index, source)
+    else:
+        result = x.scatter_reduce(dim, index, source, "prod")
+    return _delivered(operation, result, x, kwargs.get("out"))
 
 
 @whole("index_put _index_put_impl _unsafe_index_put")
@@ -116,12 +163,37 @@ def index_put(
         with unrouted():
             return admitted.in_order(operation, x, indices, values, accumulate, *unsafe, **out)
     require_support([x, values])
-    with unrouted():
-        aten.index_put(x, indices, values)  # for its errors
+    _check(operation, x, indices, values, **out)
     masks_as_bool = [i.bool() if i is not None and i.dtype == torch.uint8 else i for i in indices]
     extra_axes = max(values.ndim - aten.index(x, masks_as_bool).ndim, 0)
     total = _add_at(x.clone(), masks_as_bool, values.reshape(values.shape[extra_axes:]))
     return _delivered(operation, total, x, out.get("out"))
+
+
+def _clamped(x: Tensor, indices: list[Tensor | None]) -> list[Tensor | None]:
+    """Where a mask is false, an index may be out of range."""
+    pairs = zip(indices, x.shape, strict=False)
+    return [None if index is None else index.clamp(-n, n - 1) for index, n in pairs]
+
+
+@sequence("_unsafe_masked_index", widen=False, takes_layout=True)
+def masked_index(
+    result: Layout, x: Tensor, mask: Tensor, indices: list[Tensor | None], fill: float
+) -> Tensor:
+    if not x.numel():
+        return x.new_full(result.shape, fill)
+    values: Tensor = aten.index(x, _clamped(x, indices))
+    return values.masked_fill(~mask, fill)
+
+
+@sequence("_unsafe_masked_index_put_accumulate", widen=False)
+def masked_accumulate(
+    x: Tensor, mask: Tensor, indices: list[Tensor | None], values: Tensor
+) -> Tensor:
+    if not x.numel():
+        return x
+    total: Tensor = aten.index_put(x, _clamped(x, indices), values.masked_fill(~mask, 0), True)
+    return total
 
 
 @whole("put")
@@ -133,12 +205,12 @@ def put(
     accumulate: bool = False,
     **out: Tensor,
 ) -> Any:
-    with unrouted():
-        checked = aten.put(x, index, source)
-    if not index.numel():
-        return _delivered(operation, checked, x, out.get("out"))
-    flat = x.flatten().index_put((index.flatten(),), source.flatten(), accumulate)
-    return _delivered(operation, checked.copy_(flat.view(x.shape)), x, out.get("out"))
+    _check(operation, x, index, source, **out)
+    result = x.clone()
+    if index.numel():
+        flat = x.flatten().index_put((index.flatten(),), source.flatten(), accumulate)
+        result.copy_(flat.view(x.shape))
+    return _delivered(operation, result, x, out.get("out"))
 
 
 @whole("bincount")

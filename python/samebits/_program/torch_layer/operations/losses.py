@@ -177,3 +177,36 @@ def multi_margin_backward(
     slopes = (excess.sign() if power == 1 else excess * 2) * weights
     slopes = slopes.scatter(1, classes, -slopes.sum(1, keepdim=True))
     return slopes * (grad / len(slopes) if reduction == _MEAN else grad).reshape(-1, 1)
+
+
+def _label_margins(x: Tensor, target: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """Each row's labels, which classes those are, and how far each other class is in their margins.
+
+    A row's labels end before its first −1. Those that follow count as class 0, with no margins.
+    """
+    x, target = (torch.atleast_2d(t) for t in (x, target))  # type: ignore[no-untyped-call]
+    if not ((target >= -1) & (target < x.shape[1])).all():
+        raise RuntimeError("a label is out of range")
+    counts = (target < 0).cumsum(1) == 0
+    most = int(counts.any(0).sum())
+    counts = counts[:, :most]
+    labels = target[:, :most] * counts
+    is_label = torch.zeros_like(target).scatter_add(1, labels, counts.long()) > 0
+    excess = ((1 - x.gather(1, labels))[..., None] + x[:, None]).relu()
+    return labels, is_label, torch.where(counts[..., None] & ~is_label[:, None], excess, 0.0)
+
+
+@sequence("multilabel_margin_loss_forward")
+def multilabel_margin(x: Tensor, target: Tensor, reduction: int) -> tuple[Tensor, Tensor]:
+    _, is_label, excess = _label_margins(x, target)
+    return _reduced(excess.sum((1, 2)) / excess.shape[2], reduction), is_label
+
+
+@sequence("multilabel_margin_loss_backward")
+def multilabel_margin_backward(
+    grad: Tensor, x: Tensor, target: Tensor, reduction: int, _is_label: Tensor
+) -> Tensor:
+    labels, _, excess = _label_margins(x, target)
+    violations = (excess > 0).sum(1).scatter_add(1, labels, -(excess > 0).sum(2))
+    rows, classes = violations.shape
+    return violations * (grad / (classes * rows if reduction == _MEAN else classes)).reshape(-1, 1)

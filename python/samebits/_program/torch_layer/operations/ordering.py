@@ -59,6 +59,18 @@ def nanmedian(x: Tensor, dim: int | None = None, _keepdim: bool = False) -> Any:
     return _middle(x, dim, skips_nans=True)
 
 
+@sequence("mode", widen=False, integers=True)
+def mode(x: Tensor, dim: int = -1, _keepdim: bool = False) -> Selection | None:
+    """The least of the commonest values, and the last place that has it."""
+    if not x.numel():
+        return None
+    values, places = _sorted(torch.atleast_1d(x).movedim(dim, -1), -1)  # type: ignore[no-untyped-call]
+    ranks = torch.arange(values.shape[-1], device=x.device)
+    run_starts = (ranks * (values != values.roll(1, -1))).cummax(-1).values
+    end = (ranks - run_starts).argmax(-1, keepdim=True)
+    return values.gather(-1, end), places.gather(-1, end)
+
+
 @whole("max min")
 def first_extreme(operation: Operation, *args: Any, **kwargs: Any) -> Any:
     """Along a dimension, PyTorch documents that the first of equal values is taken."""
