@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor
 
+from ..context import unrouted
 from ..definitions import sequence
 from .activations import log1p_exp
 
@@ -99,15 +100,21 @@ def binary_cross_entropy_with_logits(
     return _reduced(positive * log1p_exp(-x) + (1 - target) * log1p_exp(x), reduction, weight)
 
 
+def _counted(values: Tensor, counts: Tensor) -> Tensor:
+    with unrouted():
+        return values.masked_fill_(~counts, 0)
+
+
 def _targets(
     x: Tensor, target: Tensor, weight: Tensor | None, ignored: int
 ) -> tuple[int, Tensor, Tensor, Tensor]:
     """The axis of classes; and along it each target's class, whether it counts, and its weight."""
     dim = min(x.ndim - 1, 1)
-    target = target.long().reshape(*x.shape[:dim], 1, *x.shape[dim + 1 :])
-    counts = target != ignored
-    classes = target * counts
-    weights = counts.to(x.dtype) if weight is None else torch.where(counts, weight[classes], 0.0)
+    with unrouted():  # for speed: these steps only select
+        target = target.long().reshape(*x.shape[:dim], 1, *x.shape[dim + 1 :])
+        counts = target != ignored
+        classes = target * counts
+        weights = counts.to(x.dtype) if weight is None else _counted(weight[classes], counts)
     return dim, classes, counts, weights
 
 
@@ -116,7 +123,7 @@ def nll(
     x: Tensor, target: Tensor, weight: Tensor | None, reduction: int, ignored: int
 ) -> tuple[Tensor, Tensor | None]:
     dim, classes, counts, weights = _targets(x, target, weight, ignored)
-    losses = torch.where(counts, -x.gather(dim, classes) * weights, 0.0)
+    losses = _counted(-x.gather(dim, classes) * weights, counts)
     if reduction == _NONE and dim:
         return losses, None
     total = weights.sum()
@@ -137,7 +144,8 @@ def nll_backward(
     if reduction == _NONE:
         grad = grad.reshape(classes.shape)
     slopes = -(grad / total if reduction == _MEAN else grad) * weights
-    return x.new_zeros(x.shape).scatter_(dim, classes, torch.where(counts, slopes, 0.0))
+    with unrouted():  # no place is written twice
+        return x.new_zeros(x.shape).scatter_(dim, classes, _counted(slopes, counts))
 
 
 def _margins(
