@@ -1,4 +1,4 @@
-"""A random network of 100 neurons. It is chaotic, so a change in one last bit grows and grows."""
+"""A chaotic network of 100 neurons, in which any small change grows."""
 
 import hashlib
 import sys
