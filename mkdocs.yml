@@ -94,6 +94,7 @@ nav:
           - blas-reference.md
       - What samebits run covers:
           - NumPy and SciPy: run-numpy.md
+          - PyTorch: run-torch-operations.md
           - Other packages: run-packages.md
           - On Arm: run-arm.md
       - Measurements:

@@ -45,9 +45,28 @@ def callables(module_name, monkeypatch):
     return public_callables(importlib.import_module(module_name))
 
 
-def test_the_examples_in_the_docstrings():
+@pytest.mark.slow_but("samebits", "samebits.fft", "samebits.random")
+def test_the_examples_in_the_docstrings(module_name):
     script = Path(__file__).with_name("docstring_examples.py")
-    subprocess.run([sys.executable, "-W", "error", script, "samebits", "samebits.fft"], check=True)
+    subprocess.run([sys.executable, "-W", "error", script, module_name], check=True, timeout=300)
+
+
+def test_each_public_object_has_an_example(callables):
+    assert not [value for value in callables if ">>> " not in inspect.getdoc(value)]
+
+
+def _described_parameters(value):
+    section = re.search(r"^Parameters\n-+\n(.*?)(\n\n|\Z)", inspect.getdoc(value), re.M | re.S)
+    names = re.findall(r"^\S.*", section[1] if section else "", re.M)
+    return set(re.findall(r"\w+", " ".join(names)))
+
+
+def test_each_parameter_is_described(callables):
+    classes = set(filter(inspect.isclass, callables))
+    members = {getattr(cls, name) for cls in classes for name in vars(cls) if name[0] != "_"}
+    reports = {sb.Comparison, sb.Explanation}  # users read these, and do not make them
+    for value in callables - reports | set(filter(inspect.isroutine, members)):
+        assert _described_parameters(value) == inspect.signature(value).parameters.keys() - {"self"}
 
 
 def test_the_reference_has_an_entry_for_each_public_object(module_name, callables):
