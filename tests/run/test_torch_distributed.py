@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
-from conformance.formats import FLOAT32, FLOAT64, FORMATS
+from conformance.formats import FLOAT16, FLOAT32, FLOAT64, FORMATS
 from conformance.oracle import reductions
 from numpy_calls import run
 from support import assert_bits
@@ -110,6 +110,8 @@ def test_a_parallel_gradient_is_the_exact_sum_of_the_ranks_shares(job):
         for way in ("ddp", "ranks in another order", "small buckets"):
             check(results[way], sums((local * (1 / ranks)).astype(float), FLOAT32), FLOAT32)
         check(results["hooked"], sums((local / ranks).astype(float), FLOAT32), FLOAT32)
+        halves = FLOAT16.near(FLOAT16.near(local.astype(float)) / len(local))
+        check(results["compressed"], sums(halves, FLOAT16), FLOAT32)
         check(results["sharded"], means(local.astype(float), FLOAT32), FLOAT32)
 
 

@@ -80,7 +80,8 @@ def ways_to_wait(x, rank):
         dist.send(message, 1)
     work.wait()
 
-    dist.all_reduce(results["barrier"], async_op=True)
+    for item in results["barrier"]:
+        dist.all_reduce(item, async_op=True)
     dist.barrier()
     results["barrier"] = results["barrier"].clone()
 
@@ -115,14 +116,16 @@ def gradients(rank, ranks):
     def parallel(**options):
         return nn.parallel.DistributedDataParallel(copy.deepcopy(model), **options)
 
-    hooked = parallel()
+    hooked, compressed = parallel(), parallel()
     hooked.register_comm_hook(None, allreduce_hook)
+    compressed._register_builtin_comm_hook(dist.BuiltinCommHookType.FP16_COMPRESS)
     return {
         "alone": of(copy.deepcopy(model)),
         "ddp": of(parallel()),
         "ranks in another order": of(parallel(), batches[rank - 1]),
         "small buckets": of(parallel(bucket_cap_mb=1e-4, find_unused_parameters=True)),
         "hooked": of(hooked),
+        "compressed": of(compressed),
         "sharded": of(fully_shard(copy.deepcopy(model), mesh=init_device_mesh("cpu", (ranks,)))),
     }
 

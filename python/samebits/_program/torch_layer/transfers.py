@@ -4,6 +4,8 @@ What follows the arrival of the bytes runs on the program's thread, when it wait
 own threads are outside the mode, so no arithmetic may be left to them.
 """
 
+import collections
+import contextlib
 import datetime
 import threading
 import weakref
@@ -58,8 +60,9 @@ class Collective:
         return True
 
 
-# PyTorch holds only the C++ half of a Handle, so this keeps the Python half until it is called.
-_unclaimed: set["Handle"] = set()
+# PyTorch's own callers, such as DDP, hold only the C++ half of a Handle, and soon call it. This
+# keeps the Python half until then. It has a limit, since a program may drop a handle unused.
+_unclaimed = collections.deque["Handle"](maxlen=64)
 
 
 class Handle(Work):
@@ -68,10 +71,11 @@ class Handle(Work):
     def __init__(self, collective: Collective, results: list[Tensor]) -> None:
         super().__init__()
         self._collective, self._results = collective, results
-        _unclaimed.add(self)
+        _unclaimed.append(self)
 
     def wait(self, timeout: datetime.timedelta = _NO_TIMEOUT) -> bool:
-        _unclaimed.discard(self)
+        with contextlib.suppress(ValueError):
+            _unclaimed.remove(self)
         return self._collective.wait(timeout)
 
     def is_completed(self) -> bool:
@@ -83,7 +87,10 @@ class Handle(Work):
 
     def get_future(self) -> Any:
         """It is complete, so that callbacks run at once, on the program's thread."""
-        devices = {tensor.device for tensor in self._results if not tensor.is_cpu}
+        results = self.result()
+        devices = {tensor.device for tensor in results if not tensor.is_cpu}
+        if results and not devices:
+            return torch._C.fork(lambda: results)  # its value is a C++ list, as a C++ hook needs
         future = torch.futures.Future[list[Tensor]](devices=list(devices))
-        future.set_result(self.result())
+        future.set_result(results)
         return future
