@@ -26,6 +26,7 @@ from . import (
     function_vectors,
     random_vectors,
     reduction_vectors,
+    slot_vectors,
 )
 from .catalogue import CATALOGUE, STATISTICAL
 
@@ -67,6 +68,8 @@ SUITE_3: Writers = {
     **{f"long/fft/{n}.txt": partial(fft_vectors.long_lines, n) for n in fft_vectors.OPERATIONS},
     "complex/astype.txt": complex_vectors.astype_lines,
     "long/complex/astype.txt": complex_vectors.long_astype_lines,
+    "slots/functions.txt": slot_vectors.function_lines,
+    "slots/products.txt": slot_vectors.product_lines,
 }
 WRITERS = SUITE_1 | SUITE_2 | SUITE_3
 FULL = [name for name in WRITERS if name.startswith("long/")]

@@ -82,6 +82,13 @@ def explicit(values: ArrayLike, format: Format) -> Argument:
     return Argument(listed(flat, format), flat)
 
 
+def patterns(bits: Sequence[int], format: Format) -> Argument:
+    """Unlike `explicit`, this can write any NaN."""
+    return Argument(
+        ",".join(f"{each:x}" for each in bits), format.decode(np.array(bits, np.uint64))
+    )
+
+
 def consecutive(first: int, length: int, format: Format) -> Argument:
     bits = np.arange(length, dtype=np.uint64) + np.uint64(first)
     return Argument(f"range({first:x},{length})", format.decode(bits))
@@ -101,6 +108,12 @@ def pairs(argument: Argument, repeats: int, copies: int) -> Argument:
     grid = np.array(list(itertools.product(argument.values, repeat=2)))
     values = np.tile(np.repeat(grid, repeats, 0).ravel(), copies)
     return Argument(f"{argument.text},pairs({repeats},{copies})", values)
+
+
+def repeated(argument: Argument, repeats: int, copies: int) -> Argument:
+    """Each value so many times; and then all of that so many times."""
+    values = np.tile(np.repeat(argument.values, repeats), copies)
+    return Argument(f"{argument.text},repeat({repeats},{copies})", values)
 
 
 def integers(values: ArrayLike) -> Argument:

@@ -107,6 +107,19 @@ static void read_pairs(const char **text, bit_array *list)
     free(values.items);
 }
 
+static void read_repeat(const char **text, bit_array *list)
+{
+    uint64_t repeats = read_number(text, DECIMAL, ",");
+    uint64_t copies = read_number(text, DECIMAL, ")");
+    require(list->count <= UINT16_MAX && repeats <= UINT16_MAX && copies <= UINT16_MAX);
+    bit_array values = *list;
+    *list = new_array(values.type, 0);
+    bit_array all = extend(list, repeats * values.count * copies);
+    for (size_t i = 0; i < all.count; i++)
+        set_item(all, i, get_item(values, (size_t)(i / repeats) % values.count));
+    free(values.items);
+}
+
 bit_array read_list(const char *text, const item_type *type)
 {
     bit_array list = new_array(type, 0);
@@ -123,6 +136,8 @@ bit_array read_list(const char *text, const item_type *type)
             read_every(&text, list);
         else if (accept(&text, "pairs("))
             read_pairs(&text, &list);
+        else if (accept(&text, "repeat("))
+            read_repeat(&text, &list);
         else
             set_item(extend(&list, 1), 0, read_number(&text, HEX, ""));
     } while (accept(&text, ","));

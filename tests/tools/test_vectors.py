@@ -1,6 +1,7 @@
 """What the conformance vectors cover, and that released ones stay as they are."""
 
 import hashlib
+import itertools
 import json
 import math
 import runpy
@@ -13,6 +14,7 @@ import probe
 import samebits as sb
 from conformance import array_vectors, fft_vectors, generate, notation
 from conformance.catalogue import CATALOGUE, arity
+from conformance.edges import special_values
 from conformance.formats import FLOAT32, FLOAT64, FORMATS
 from conformance.oracle import arrays, functions
 from conformance.search import distance
@@ -28,7 +30,7 @@ RELEASED = {  # the digest of each one's quick level
     "1": "e96bde3c55d812cdb64310e3a21a88f4fec8d8f35ae19f353c0a3899132ce8dc",
     "2": "23f070317455a0de687b8ce5415e77e2c1fad194973178583954db3990fbf35b",
 }
-FULL_DIGEST = "2f95d6c1915506744722ed8dbe9bd309109e03381666848fd12b2213376c2eeb"
+FULL_DIGEST = "4733ebeac800f0d5d31ce75771733d1e39b6219e273208a7fc392cb0a0bedfaf"
 
 
 @pytest.fixture(scope="module")
@@ -162,6 +164,21 @@ def test_reductions_run_along_rows_and_columns_and_under_masks(quick, name, form
     assert met == {(axis, masked) for axis in (None, "0", "1") for masked in (False, True)}
 
 
+@pytest.mark.parametrize("name", CATALOGUE)
+def test_each_special_value_is_in_every_slot(quick, name, format):
+    case = next(
+        c
+        for c in quick
+        if c.place.startswith("slots/") and (c.operation, c.source.name) == (name, format.name)
+    )
+    columns = [vectors.bits_of(text, case.source).tolist() for text in case.arguments]
+    rows = list(zip(*columns, strict=True))
+    assert all(set(rows[slot::8]) == set(rows) for slot in range(8))
+    few = [0.0, -0.0, 1, format.largest, math.inf, -math.inf, math.nan]
+    wanted = format.encode(special_values(format) if arity(name) == 1 else few).tolist()
+    assert set(itertools.product(wanted, repeat=arity(name))) <= set(rows)
+
+
 def test_digests_stand_for_results_that_are_mostly_numbers(quick):
     """A digest of nothing but NaN or infinity would check little."""
     for name in array_vectors.OPERATIONS:
@@ -195,6 +212,9 @@ def test_the_reader_and_the_writer_agree_on_generators(format):
     assert read(text) == format.encode(values).tolist()
     text, values = notation.pairs(notation.explicit([1, 2, 3], format), 2, 3)
     assert read(text) == format.encode(values).tolist()
+    text, values = notation.repeated(notation.explicit([1, 2, 3], format), 2, 3)
+    assert read(text) == format.encode(values).tolist()
+    assert read("1,2,repeat(2,2),7") == [1, 1, 2, 2, 1, 1, 2, 2, 7]
     assert read("1,2,pairs(2,1),7") == [1, 1, 1, 1, 1, 2, 1, 2, 2, 1, 2, 1, 2, 2, 2, 2, 7]
     assert read("range(1,5),every(1,2,6,1),9") == [1, 3, 3, 5, 5, 9]
 

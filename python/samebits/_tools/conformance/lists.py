@@ -1,6 +1,7 @@
 """The lists of a vector file: bit patterns, and the integer generators that stand for many."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -55,10 +56,23 @@ def _altered(bits: Bits, first: str, step: str, keep: str, flip: str) -> Bits:
     return bits
 
 
+def _repeated(items: Bits, repeats: str, copies: str) -> Bits:
+    _require_length(items.size * int(repeats) * int(copies))
+    return np.tile(np.repeat(items, int(repeats), 0).ravel(), int(copies))
+
+
 def _pairs(bits: Bits, repeats: str, copies: str) -> Bits:
-    _require_length(2 * len(bits) ** 2 * int(repeats) * int(copies))
+    _require_length(2 * len(bits) ** 2)
     grid = np.stack(np.meshgrid(bits, bits, indexing="ij"), -1).reshape(-1, 2)
-    return np.tile(np.repeat(grid, int(repeats), 0).ravel(), int(copies))
+    return _repeated(grid, repeats, copies)
+
+
+# These take the values before them, and give new ones in their place.
+_REWRITERS: dict[str, Callable[..., Bits]] = {
+    "every": _altered,
+    "repeat": _repeated,
+    "pairs": _pairs,
+}
 
 
 def _generated(generator: str, parameters: str, format: Format | None) -> Bits:
@@ -78,10 +92,8 @@ def _parse(text: str, format: Format | None) -> Bits:
         return np.array([int(word, 16) for word in text.split(",") if text != "-"], dtype)
     pieces: list[Bits] = []
     for generator, parameters, pattern in _ITEM.findall(text):
-        if generator == "every":
-            pieces = [_altered(np.concatenate(pieces), *parameters.split(","))]
-        elif generator == "pairs":
-            pieces = [_pairs(np.concatenate(pieces), *parameters.split(","))]
+        if rewrite := _REWRITERS.get(generator):
+            pieces = [rewrite(np.concatenate(pieces), *parameters.split(","))]
         elif generator:
             pieces.append(_generated(generator, parameters, format))
         else:

@@ -14,6 +14,7 @@ from ..._cumsum import cumsum
 from ..._elementwise import abs, angle, astype
 from ..._matmul import dot, matmul
 from ..._plans.device import Device
+from ..._plans.formats import Format
 from ..._plans.functions import FUNCTIONS
 from ..._reductions import norm, sum, vecdot
 from ..._softmax import log_softmax, logsumexp, softmax
@@ -67,14 +68,21 @@ def _follows_from_sources(case: Case) -> bool:
     return all(case.target in (source, source.part) for source in case.sources)
 
 
+def _upside_down(text: str, format: Format, rows: int, device: Device) -> Any:
+    """A matrix whose last row comes first in memory, so that it is no flat list."""
+    stored = bits_of(text, format).reshape(rows, -1)[::-1].copy()
+    return device.xp.asarray(stored).view(format.dtype)[::-1]
+
+
 def _call(case: Case, device: Device) -> Any:
     function, options = OPERATIONS[case.operation], dict(case.options)
     name, upload = case.operation.removeprefix("fixed-"), device.xp.asarray
     # Bits travel as integers, since CuPy's own floating-point kernels flush subnormals.
-    arrays = [
-        upload(bits_of(text, format)).view(format.dtype)
-        for text, format in zip(case.arguments, case.sources, strict=True)
-    ]
+    lists = zip(case.arguments, case.sources, strict=True)
+    if name in ELEMENTWISE and (given_rows := options.pop("rows", None)):
+        arrays = [_upside_down(*each, int(given_rows), device) for each in lists]
+    else:
+        arrays = [upload(bits_of(text, format)).view(format.dtype) for text, format in lists]
     at = bits_of(options.pop("at"), None).astype(np.int64) if "at" in options else None
     where = bits_of(options.pop("where"), None) != 0 if "where" in options else None
     keywords: dict[str, Any] = {key: int(value) for key, value in options.items()}
