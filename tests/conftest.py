@@ -1,14 +1,15 @@
 import ctypes
 import fnmatch
+import functools
 import importlib.util
 import os
-import shutil
 import subprocess
 import sys
 
 import hypothesis
 import pytest
 
+import mock_gpu
 import samebits as sb
 import without_gmpy2
 from samebits import _cpu, _cuda
@@ -17,6 +18,14 @@ if not importlib.util.find_spec("gmpy2"):
     sys.modules["gmpy2"] = without_gmpy2.Absent()
 
 from conformance.formats import FORMATS
+
+# CuPy takes its runtime once, and Dask imports it. So a process has the mock, or the real one.
+ON_A_CARD = bool(os.environ.get("SAMEBITS_TEST_GPU"))
+if not ON_A_CARD and not mock_gpu.missing():
+    mock_gpu.install()
+
+# These need few kernels. Any other test on the mock is slow, since NVRTC takes a second for each.
+QUICK_ON_THE_MOCK = {"test_cuda_host", "test_mock_gpu", "test_mock_instructions", "test_command"}
 
 collect_ignore = ["aarch64"]  # `make aarch64-run` sets up an emulator for those
 
@@ -53,29 +62,32 @@ def control(tmp_path_factory):
 
 
 @pytest.fixture
-def fake(monkeypatch):
-    """The stand-in, in CuPy's place."""
-    import stand_in
+def mock(monkeypatch):
+    """CuPy, on the mock's cards."""
+    if ON_A_CARD:
+        pytest.skip("SAMEBITS_TEST_GPU is set")
+    if lacking := mock_gpu.missing():
+        pytest.skip(f"the mock GPU needs {lacking}")
+    monkeypatch.setattr(_cuda, "_gpu", functools.cache(_cuda.Gpu))
+    monkeypatch.setattr(mock_gpu.machine.current, "device", 0)
+    mock_gpu.machine.clear_logs()
+    mock_gpu.memory.hazards.clear()
+    yield mock_gpu.plug_in(monkeypatch.setattr)
+    assert not mock_gpu.memory.hazards
 
-    if not shutil.which(stand_in.build.CXX):
-        pytest.skip(f"{stand_in.build.CXX} is not installed")
-    pytest.importorskip("cuda.bindings.nvrtc")
-    stand_in.install(monkeypatch)
-    stand_in.cupy.launches.clear()
-    stand_in.cupy.downloads.clear()
-    return stand_in.cupy
+
+@pytest.fixture
+def fake(mock):
+    """For the tests that still run on the stand-in, in a process of their own."""
 
 
-@pytest.fixture(params=["stand-in", pytest.param("device", marks=pytest.mark.gpu)])
+@pytest.fixture(params=["mock", pytest.param("device", marks=pytest.mark.gpu)])
 def cupy(request):
-    if request.param == "stand-in":
-        return request.getfixturevalue("fake")
-    try:
-        return _cuda.open_device(0).xp
-    except _cuda.UnavailableError as error:
-        if os.environ.get("SAMEBITS_TEST_GPU"):  # gpu-check has found one
-            raise
-        pytest.skip(f"no GPU: {type(error.__cause__).__name__}")
+    if request.param == "mock":
+        return request.getfixturevalue("mock")
+    if not ON_A_CARD:
+        pytest.skip("SAMEBITS_TEST_GPU=1 runs this on a GPU")
+    return _cuda.open_device(0).xp
 
 
 @pytest.fixture
@@ -89,12 +101,19 @@ def launch_shape(request, gpu):
         yield request.param
 
 
+def _uses_the_mock(item):
+    parameters = getattr(getattr(item, "callspec", None), "params", {})
+    return "mock" in item.fixturenames or parameters.get("cupy") == "mock"
+
+
 @pytest.hookimpl(tryfirst=True)  # before -m selects
 def pytest_collection_modifyitems(items):
     """Under slow_but(*patterns), every case is slow but those whose id matches a pattern."""
     for item in items:
         mark = item.get_closest_marker("slow_but")
         if mark and not any(fnmatch.fnmatchcase(item.callspec.id, each) for each in mark.args):
+            item.add_marker("slow")
+        if _uses_the_mock(item) and item.path.stem not in QUICK_ON_THE_MOCK:
             item.add_marker("slow")
 
 

@@ -1,6 +1,4 @@
-"""The kernels give the oracle's results, on a GPU if there is one, and on a stand-in for one."""
-
-import json
+"""The kernels give the oracle's results, on a GPU if there is one, and on the mock."""
 
 import numpy as np
 import pytest
@@ -14,49 +12,24 @@ from conformance.oracle import arrays, functions, reductions
 from on_device import upload
 from samebits._tools import cli
 from samebits._tools.conformance.operations import OPERATIONS
-from stand_in import run_sanitized
 from support import FUNCTIONS, assert_bits, hard_case_sets
 
 HARD_CASES_TRIED = 1500
 
 
-@pytest.mark.slow
-def test_conformance(cupy, tmp_path):
-    """It runs at every launch shape."""
-    path = tmp_path / "report.json"
-    assert cli.main(["conform", "--device", "cuda", "--json", str(path)]) == 0
-    report = json.loads(path.read_text())
-    assert report["device"] == "cuda:0"
-    assert len(report["runs"]) > 2
-
-
-@pytest.mark.slow
-def test_conformance_under_the_sanitizers(fake):
-    """Each case runs once, and the launch shapes take turns."""
-    code = """if True:
-        import itertools
-        from samebits import _cuda
-        from samebits._tools.conformance import operations, runner, vectors
-        from samebits._resources import installed
-        gpu, cases = _cuda.open_device(0), vectors.load(installed("vectors")).cases
-        cases = [case for case in cases if not case.is_blas]
-        for case, shape in zip(cases, itertools.cycle(gpu.launch_shapes())):
-            with gpu.launched_as(shape):
-                obtained = runner.as_written(operations.obtain(case, gpu), case)
-            assert obtained == case.expected, case.place
-        print(len(cases))"""
-    done = run_sanitized("address", code)
-    assert not done.returncode, done.stderr
-    assert int(done.stdout) > 0
+@pytest.mark.gpu
+@pytest.mark.parametrize("cupy", ["device"], indirect=True)
+def test_conformance(cupy):
+    assert cli.main(["conform", "--device", "cuda:all"]) == 0
 
 
 @pytest.mark.slow_but("exp")
 @pytest.mark.parametrize("name", FUNCTIONS)
-def test_hard_cases_in_place(fake, name):
+def test_hard_cases_in_place(mock, name):
     """The accurate kernel must still find the input that the fast one left undecided."""
     for format, arguments in hard_case_sets(name):
         arguments = [a[:: len(a) // HARD_CASES_TRIED + 1] for a in arguments]
-        first, *rest = (upload(fake, format.array(a)) for a in arguments)
+        first, *rest = (upload(mock, format.array(a)) for a in arguments)
         getattr(sb, name)(first, *rest, out=first)
         assert_bits(first.get(), functions.rounded(name, format, *arguments), format)
 

@@ -2,11 +2,13 @@
 
 import re
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import samebits as sb
+from mock_gpu import machine
 from samebits import _cuda
 from samebits._cuda import nvrtc
 from support import run_python
@@ -17,19 +19,19 @@ def test_host_and_device_do_not_mix(cupy):
         sb.dot(cupy.asarray(np.ones(2)), np.ones(2))
 
 
-def test_work_goes_to_the_arrays_device_and_its_current_stream(fake):
-    with fake.cuda.Device(1):
-        stream = fake.cuda.Stream().use()
-        x = fake.asarray(np.ones(1000))
+def test_work_goes_to_the_arrays_device_and_its_current_stream(mock):
+    with mock.cuda.Device(1):
+        stream = mock.cuda.Stream().use()
+        x = mock.asarray(np.ones(1000))
     try:
         assert sb.sum(sb.add(x, 1)).device.id == 1
     finally:
-        with fake.cuda.Device(1):
-            fake.cuda.Stream.null.use()
-    assert {launch[1:] for launch in fake.launches} == {(1, stream.ptr)}
-    assert fake.cuda.Device().id == 0
+        with mock.cuda.Device(1):
+            mock.cuda.Stream.null.use()
+    assert {(launch.device, launch.stream) for launch in machine.launches} == {(1, stream.ptr)}
+    assert mock.cuda.Device().id == 0
     with pytest.raises(ValueError, match="x1 is on cuda:1, x2 is on cuda:0"):
-        sb.add(x, fake.asarray(np.ones(1000)))
+        sb.add(x, mock.asarray(np.ones(1000)))
 
 
 def test_a_chain_of_calls_on_a_stream(cupy):
@@ -40,10 +42,10 @@ def test_a_chain_of_calls_on_a_stream(cupy):
         assert sb.sum(x).get() == sum(range(10, 20_010))
 
 
-def test_data_stays_on_the_device(fake):
-    x = fake.asarray(np.array([1e300, 1, -1e300] * 1000))
+def test_data_stays_on_the_device(mock):
+    x = mock.asarray(np.array([1e300, 1, -1e300] * 1000))
     total = sb.sum(sb.multiply(x, 2))
-    assert not fake.downloads
+    assert not machine.downloads
     assert total.get() == 2000
 
 
@@ -82,9 +84,9 @@ def test_facts(gpu):
     assert re.fullmatch(r"NVRTC \d+\.\d+\.\d+", facts["compiler"])
 
 
-def test_the_facts_tell_of_a_card_newer_than_nvrtc(fake, monkeypatch):
+def test_the_facts_tell_of_a_card_newer_than_nvrtc(mock, monkeypatch):
     assert _cuda.open_device(0).facts()["target"] == "sm_90"
-    monkeypatch.setattr(fake.cuda.Device, "compute_capability", "990")
+    monkeypatch.setattr(mock.cuda, "Device", lambda _: SimpleNamespace(compute_capability="990"))
     assert re.match(r"compute_1\d\d \(PTX.* newer", _cuda.open_device(1).facts()["target"])
 
 
@@ -97,27 +99,21 @@ def test_a_launch_shape_lasts_for_its_block(gpu):
 
 
 @pytest.mark.parametrize(
-    ("status", "text", "advice"),
-    [
-        (35, "cudaErrorInsufficientDriver: too old", "no NVIDIA driver works .*: install one"),
-        (100, "cudaErrorNoDevice: none", "finds no GPU"),
-    ],
+    ("status", "advice"), [(35, "no NVIDIA driver works .*: install one"), (100, "finds no GPU")]
 )
-def test_a_missing_driver_or_gpu(fake, monkeypatch, status, text, advice):
+def test_a_missing_driver_or_gpu(mock, monkeypatch, status, advice):
     def fail():
-        error = fake.cuda.runtime.CUDARuntimeError(text)
-        error.status = status
-        raise error
+        raise mock.cuda.runtime.CUDARuntimeError(status)
 
-    monkeypatch.setattr(fake.cuda.runtime, "getDeviceCount", fail)
+    monkeypatch.setattr(mock.cuda.runtime, "getDeviceCount", fail)
     with pytest.raises(_cuda.UnavailableError, match=advice):
         _cuda.open_device(0)
 
 
-def test_a_missing_nvrtc(fake, monkeypatch):
+def test_a_missing_nvrtc(mock, monkeypatch):
     monkeypatch.setitem(sys.modules, "cuda.bindings", None)
     with pytest.raises(_cuda.UnavailableError, match=re.escape(f"missing: {nvrtc.INSTALL}")):
-        sb.exp(fake.asarray(np.ones(2)))
+        sb.exp(mock.asarray(np.ones(2)))
 
 
 def test_a_missing_cupy():

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as shapes
 
 import samebits as sb
+from mock_gpu import machine
 from on_device import LAYOUTS, assert_as_on_the_cpu, assert_same, upload
 from samebits._cuda.launches import bins, softmax
 from samebits._resources import installed
@@ -172,13 +173,13 @@ def test_in_place(cupy, function, masked):
 
 
 @pytest.mark.parametrize("function", [sb.softmax, sb.log_softmax])
-def test_softmax_where_exp_needs_its_accurate_path(fake, function):
+def test_softmax_where_exp_needs_its_accurate_path(mock, function):
     cases = vectors.load(installed("vectors")).cases
     hard = [c for c in cases if c.place.startswith("hard/exp.") and c.target.name == "float64"]
     x = np.concatenate([bits_of(c.arguments[0], c.source) for c in hard]).view(np.float64)
     rows = np.stack([x[x < 0], np.zeros_like(x[x < 0])], 1)
     assert len(rows) > 1
-    assert_as_on_the_cpu(fake, function, rows, axis=1)
+    assert_as_on_the_cpu(mock, function, rows, axis=1)
 
 
 def test_scalars_and_overlap(cupy):
@@ -273,14 +274,14 @@ def test_errors_are_the_cpus(cupy):
     assert x.get().tolist() == [1, 1, 1]
 
 
-def test_only_a_few_integers_leave_the_device(fake):
-    x = upload(fake, np.random.default_rng(0).normal(size=(40, 300)))
+def test_only_a_few_integers_leave_the_device(mock):
+    x = upload(mock, np.random.default_rng(0).normal(size=(40, 300)))
     for function in (*ALONG_AXES, sb.max, sb.cumsum):
         function(x, axis=1)
     sb.matmul(sb.exp(x), x.T)
-    assert not fake.downloads
-    sb.add_at(x, fake.arange(40), x)
-    assert max(fake.downloads) <= 8
+    assert not machine.downloads
+    sb.add_at(x, mock.arange(40), x)
+    assert max(machine.downloads) <= 8
 
 
 def test_bit_tools(cupy):

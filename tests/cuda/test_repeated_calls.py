@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import samebits as sb
+from mock_gpu import machine
 from on_device import LAYOUTS, assert_as_on_the_cpu, assert_same, upload
 from samebits._cuda import calls, routines
 from samebits._cuda.launches import softmax
@@ -106,33 +107,33 @@ def test_wide_integers_are_found_in_every_call(cupy):
         sb.exp(upload(cupy, np.array([2**53 + 1, 1])))
 
 
-def test_the_least_recent_form_is_forgotten(fake, prepared, monkeypatch):
+def test_the_least_recent_form_is_forgotten(mock, prepared, monkeypatch):
     monkeypatch.setattr(calls, "_MOST_ROUTINES", 2)
     for length in (1, 2, 1, 3, 1, 2):
-        sb.exp(upload(fake, np.ones(length)))
+        sb.exp(upload(mock, np.ones(length)))
     assert [call.inputs[0].size for call in prepared] == [1, 2, 3, 2]
 
 
-def test_a_call_amid_the_launches_of_another(fake, monkeypatch):
-    x, y = (upload(fake, np.full(3000, value)) for value in (1.0, 2.0))
+def test_a_call_amid_the_launches_of_another(mock, monkeypatch):
+    x, y = (upload(mock, np.full(3000, value)) for value in (1.0, 2.0))
     sb.sum(x)
     totals = []
 
     class Interrupting(list):
         def append(self, launch):
-            monkeypatch.setattr(fake, "launches", [])
+            monkeypatch.setattr(machine, "launches", [])
             with ThreadPoolExecutor() as pool:
                 totals.append(pool.submit(sb.sum, y).result())
 
-    monkeypatch.setattr(fake, "launches", Interrupting())
+    monkeypatch.setattr(machine, "launches", Interrupting())
     totals.append(sb.sum(x))
     assert [total.get() for total in totals] == [6000, 3000]
 
 
 @pytest.mark.slow
-def test_passes_share_their_scratch_memory(fake, monkeypatch):
-    x, sizes, alloc = upload(fake, normal(0, (1, 20_000))), [], fake.cuda.alloc
-    monkeypatch.setattr(fake.cuda, "alloc", lambda size: sizes.append(size) or alloc(size))
+def test_passes_share_their_scratch_memory(mock, monkeypatch):
+    x, sizes, alloc = upload(mock, normal(0, (1, 20_000))), [], mock.cuda.alloc
+    monkeypatch.setattr(mock.cuda, "alloc", lambda size: sizes.append(size) or alloc(size))
     sb.logsumexp(x)
     monkeypatch.setattr(softmax, "LONG_PASSES", 1)
     most, sizes[:] = max(sizes), []

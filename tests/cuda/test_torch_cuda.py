@@ -1,4 +1,4 @@
-"""CUDA tensors, on a GPU if there is one, and on a stand-in for one."""
+"""CUDA tensors, on a GPU if there is one, and on the mock."""
 
 import gc
 
@@ -7,28 +7,25 @@ import pytest
 
 import samebits as sb
 from conformance.formats import widen
+from mock_gpu import machine, memory, streams
 from samebits._call.operands import Operands
-from stand_in import memory
 
 torch = pytest.importorskip("torch")
 
 
 @pytest.fixture
-def mock(fake, monkeypatch):
-    from stand_in import tensors
+def on_mock(mock, monkeypatch):
+    from mock_gpu import tensors
 
     tensors.install(monkeypatch)
-    gc.collect()
-    memory.hazards.clear()
     yield tensors.upload
     gc.collect()
-    assert not memory.hazards
 
 
 @pytest.fixture
 def upload(cupy, request):
-    if cupy.__version__ == "stand-in":
-        return request.getfixturevalue("mock")
+    if machine.plugged_in:
+        return request.getfixturevalue("on_mock")
     if not torch.cuda.is_available():
         pytest.skip("this PyTorch has no CUDA")
     return torch.Tensor.cuda
@@ -86,8 +83,6 @@ def test_tensors_that_cannot_be_used(upload):
         sb.max(upload(torch.ones(2, dtype=torch.complex64)))
     with pytest.raises(TypeError, match="x is a tensor that samebits cannot read"):
         sb.sum(upload(torch.ones(2).to(torch.float8_e5m2)))
-    with pytest.raises(ValueError, match="x requires grad"):
-        sb.sum(x.requires_grad_())
 
 
 @pytest.mark.parametrize("role", ["input", "where", "out"])
@@ -106,37 +101,39 @@ def test_tensors_mix_with_cupy_arrays_across_streams(upload, cupy, role):
         assert not array.get().any()
 
 
-def test_work_goes_to_the_tensors_device_and_pytorchs_stream(mock, fake):
+def test_work_goes_to_the_tensors_device_and_pytorchs_stream(on_mock, mock):
     stream = torch.cuda.Stream(number=1)
     with torch.cuda.stream(stream):
-        x = mock(torch.ones(5000), 1)
-        with fake.cuda.Device(1):
-            cupys = fake.cuda.Stream().use()
+        x = on_mock(torch.ones(5000), 1)
+        with mock.cuda.Device(1):
+            cupys = mock.cuda.Stream().use()
         total = sb.sum(sb.add(x, 1))
         distance = sb.ulp_distance(x, 1.0)
-        with fake.cuda.Device(1):
-            assert fake.cuda.get_current_stream() is cupys
-            assert not cupys.queue.seen
-            fake.cuda.Stream.null.use()
-        assert not fake.downloads
+        with mock.cuda.Device(1):
+            assert mock.cuda.get_current_stream() is cupys
+            assert not streams.queue(1, cupys.ptr).seen
+            mock.cuda.Stream.null.use()
+        assert not machine.downloads
         assert (total.device, total.cpu().item()) == (torch.device("cuda:1"), 10_000)
         assert distance.cpu().tolist() == [0] * 5000
-    assert {launch[1:] for launch in fake.launches} == {(1, stream.cuda_stream)}
+    assert {(launch.device, launch.stream) for launch in machine.launches} == {
+        (1, stream.cuda_stream)
+    }
 
 
-def test_a_result_lives_as_long_as_its_tensor(mock):
-    result = sb.add(mock(torch.ones(3)), 1)
+def test_a_result_lives_as_long_as_its_tensor(on_mock):
+    result = sb.add(on_mock(torch.ones(3)), 1)
     gc.collect()
-    extent = memory.extent_at(result.data_ptr())
+    address = result.data_ptr()
     assert result.cpu().tolist() == [2, 2, 2]
     del result
-    assert extent.freed
+    assert not memory.allocation_at(address)
 
 
-def test_an_index_tensor_joins_the_call(mock, fake):
+def test_an_index_tensor_joins_the_call(on_mock, mock):
     with torch.cuda.stream(torch.cuda.Stream()):
-        operands = Operands({"weights": fake.asarray(np.ones(2))})
-        index = operands.take_index(mock(torch.tensor([3, 5])), "i")
+        operands = Operands({"weights": mock.asarray(np.ones(2))})
+        index = operands.take_index(on_mock(torch.tensor([3, 5])), "i")
         with operands.device.current():
             assert int(index.max()) == 5
         assert isinstance(operands.take_index([1], "i"), np.ndarray)

@@ -9,6 +9,7 @@ import samebits as sb
 from complex_values import PART_FORMATS, assert_parts
 from conformance import signals
 from conformance.formats import FLOAT64
+from mock_gpu import machine
 from spectra import NAMES, NORMS, call, signal
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("fft-cuda")]
@@ -36,10 +37,10 @@ def test_axes_padding_dtypes_and_out(gpu, launch_shape):
 
 
 @pytest.mark.parametrize("kind", ["noise", "smooth", "constant", "periodic", "ties"])
-def test_everyday_signals_stay_on_the_device(fake, kind):
-    x = fake.asarray(signal(kind, (600,), FLOAT64))
+def test_everyday_signals_stay_on_the_device(mock, kind):
+    x = mock.asarray(signal(kind, (600,), FLOAT64))
     sb.fft.fft(x)
-    assert 0 < max(fake.downloads) <= 4
+    assert 0 < max(machine.downloads) <= 4
 
 
 def test_scipys_back_end_takes_device_arrays(gpu):

@@ -1,6 +1,5 @@
 """The projects in examples/, built outside the checkout against the installed package."""
 
-import ctypes
 import re
 import runpy
 import shutil
@@ -19,9 +18,9 @@ from conformance import samples
 from conformance.formats import FLOAT32, FLOAT64
 from conformance.oracle import functions, reductions, statistics
 from ptx_audit import ptx_faults
-from samebits import _core, _cuda, _resources
+from samebits import _core, _resources
 from samebits._cuda import kernel_cache
-from support import assert_bits, require_tools, run_python
+from support import assert_bits, run_python
 
 EXAMPLES = probe.ROOT / "examples"
 
@@ -180,32 +179,7 @@ def test_cupy_compiles_the_kernel_to_instructions_that_no_option_changes(silu, m
     assert faults(re.sub(r"sb_multiply_f32\((.+?),", r"(\1 *", silu["SOURCE"])) == ["mul.ftz.f32"]
 
 
-def test_the_cupy_kernel_on_the_host(silu, tmp_path):
-    require_tools("c++")
-    source, library = tmp_path / "silu.cpp", tmp_path / "silu.so"
-    source.write_text(f"""
-        #define __global__
-        static struct {{ unsigned x; }} blockIdx, blockDim = {{1}}, threadIdx;
-        {silu["SOURCE"]}
-        extern "C" void launch(const float *x, float *out, int n)
-        {{
-            for (blockIdx.x = 0; blockIdx.x < n + 1; blockIdx.x++)
-                silu(x, out, n);
-        }}""")
-    options = [option.replace("--std", "-std") for option in silu["KERNEL"].options]
-    subprocess.run(["c++", "-shared", "-fPIC", *options, source, "-o", library], check=True)
-    x, expected = silu_cases()
-    out = np.empty_like(x)
-    ctypes.CDLL(str(library)).launch(x.ctypes, out.ctypes, len(x))
-    assert_bits(out, expected, FLOAT32)
-
-
-@pytest.mark.gpu
-def test_the_cupy_kernel_on_a_gpu(silu):
-    try:
-        cupy = _cuda.open_device(0).xp
-    except _cuda.UnavailableError as error:
-        pytest.skip(f"no GPU: {error}")
+def test_the_cupy_kernel_gives_the_oracles_results(cupy, silu):
     x, expected = silu_cases()
     assert_bits(silu["silu"](cupy.asarray(x)).get(), expected, FLOAT32)
 

@@ -26,7 +26,9 @@ def moduleLoadData(image):
 
 
 def moduleLoad(path):
-    return moduleLoadData(Path(path).read_bytes())
+    handle = moduleLoadData(Path(path).read_bytes())
+    _modules[handle].path = Path(path)
+    return handle
 
 
 def moduleUnload(module):

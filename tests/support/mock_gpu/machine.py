@@ -26,10 +26,16 @@ class _Thread(threading.local):
 
 current = _Thread()
 plugged_in = []  # CARDS, or none
+contexts = []  # the devices that the runtime was told to use
 launches = []
 downloads = []  # the bytes of each copy to the host
 stream_devices = {}
 new_handle = itertools.count(0x100).__next__
+
+
+def clear_logs():
+    for log in (contexts, launches, downloads):
+        log.clear()
 
 
 def queue_for(stream):

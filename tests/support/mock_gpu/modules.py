@@ -40,6 +40,8 @@ def _gathered(parameters, arguments):
 
 
 class Module:
+    path = None  # unless it came from a file
+
     def __init__(self, ptx):
         self.ptx, self._device = ptx, machine.current.device
         if int(_TARGET.search(ptx)[1]) > machine.plugged_in[self._device]:

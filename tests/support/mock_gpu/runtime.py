@@ -46,6 +46,8 @@ def setDevice(device):
     if not 0 <= device < getDeviceCount():
         raise real.CUDARuntimeError(_INVALID_DEVICE)
     machine.current.device = device
+    if device not in machine.contexts:
+        machine.contexts.append(device)
 
 
 def _ensure_context():

@@ -8,6 +8,8 @@ import threading
 from pathlib import Path
 from typing import NamedTuple
 
+from samebits import _cpu
+
 from .. import host_builds
 
 WARP_LANES = 32
@@ -19,6 +21,7 @@ ORDERS = ("forward", "backward", "shuffled")
 
 _HERE = Path(__file__).parent
 _OPTIONS = ("-O2", "-fno-strict-aliasing", "-fwrapv", "-frounding-math", "-fno-math-errno")
+_FASTER = ("-mavx2", "-mfma", "-mbmi")  # where the CPU has them
 _one_launch = threading.Lock()
 
 
@@ -55,7 +58,8 @@ def library():
     files = sorted(_HERE.glob("*.[ch]pp"))
     digest = hashlib.sha256(b"".join(map(Path.read_bytes, files))).hexdigest()
     includes = "".join(f'#include "{file.name}"\n' for file in files)
-    built = host_builds.library(f"// {digest}\n{includes}", *_OPTIONS, folder=_HERE)
+    options = _OPTIONS + _FASTER * ("avx2" in _cpu.available_isas())
+    built = host_builds.library(f"// {digest}\n{includes}", *options, folder=_HERE)
     word = ctypes.c_uint64
     built.run.restype = _Outcome
     built.opcode.restype = ctypes.c_char_p
