@@ -5,6 +5,7 @@ import itertools
 import json
 import os
 import pty
+import re
 import shlex
 import shutil
 import subprocess
@@ -17,6 +18,7 @@ import samebits as sb
 from conformance.formats import FLOAT32
 from conformance.notation import consecutive, hashed
 from conformance.oracle import functions
+from mock_gpu import machine
 from samebits import _config, _cpu, _cuda
 from samebits._resources import installed
 from samebits._tools import cli
@@ -24,7 +26,7 @@ from samebits._tools.conformance import runner, sweep, vectors
 from samebits._tools.conformance.report import read_report
 
 # A released suite never changes.
-DIGEST = "189d1fdbbea2048abcb0b4f84a9aeded15b49f373de2e1af5326a725f7554dee"
+DIGEST = "ce57eb281cfa1696dd65681f08e66cc01c5ec33b46ed7130a976aaf46674a760"
 
 PART = 1000
 PART_STARTS = (0x3F800000, 0x40000000, 2**32 - PART)
@@ -286,8 +288,7 @@ def test_exhaustive_finds_one_wrong_input(conform, plant):
     assert failures_of(conform(*shlex.split(failure["rerun"])[2:])[1]) == [failure]
 
 
-def test_a_gpu_runs_every_launch_shape_and_gives_the_same_digest(fake, conform, suite):
-    rewrite(suite, "[exp float32 float32]\n3f800000 = 402df854")
+def test_a_gpu_runs_every_launch_shape_and_gives_the_same_digest(cards, conform):
     status, report = conform("--device", "cuda", "--level", "exhaustive")
     assert (status, report["digest"]) == (0, conform("--level", "exhaustive")[1]["digest"])
     names = [run["configuration"].removeprefix("cuda:0, ") for run in report["runs"]]
@@ -295,12 +296,90 @@ def test_a_gpu_runs_every_launch_shape_and_gives_the_same_digest(fake, conform, 
     assert {"gpu", "uuid", "driver", "compiler", "flags"} <= report["environment"].keys()
 
 
+@pytest.fixture
+def cards(mock, suite, monkeypatch):
+    """Three of them. It takes, for a card's number, a function that meddles with results of exp."""
+    rewrite(suite, "[exp float32 float32]\n3f800000 = 402df854")
+    (suite / "long" / "sum.txt").write_bytes((suite / "exp.txt").read_bytes())
+    seal(suite)
+    monkeypatch.setattr(_cuda.Gpu, "precompile", lambda gpu, sources: None)
+    monkeypatch.setattr(machine, "plugged_in", (90, 90, 90))
+    meddlers = {}
+
+    def exp(x):
+        number = getattr(x.device, "id", None)
+        return meddlers.get(number, lambda result: result)(sb.exp(x))
+
+    monkeypatch.setitem(runner.OPERATIONS, "exp", exp)
+    return meddlers
+
+
+def raising(error):
+    def meddle(result):
+        raise error
+
+    return meddle
+
+
+def verdicts(report):
+    return [card["verdict"] for card in report["cards"]]
+
+
+def test_every_card_gets_a_verdict(cards, conform, capsys):
+    status, report = conform("--device", "cuda:all")
+    assert (status, report["device"], verdicts(report)) == (0, "cuda:all", ["pass"] * 3)
+    assert [card["device"] for card in report["cards"]] == ["cuda:0", "cuda:1", "cuda:2"]
+    assert {launch.device for launch in machine.launches} == {0, 1, 2}
+    assert len({card["environment"]["uuid"] for card in report["cards"]}) == 3
+    assert re.search(r"^cuda:2 +pass$", capsys.readouterr().out, re.M)
+    assert {report["digest"], *(c["digest"] for c in report["cards"])} == {conform()[1]["digest"]}
+
+
+def test_one_card_is_checked_without_a_context_on_another(cards, conform):
+    assert conform("--device", "cuda:2")[0] == 0
+    assert machine.contexts == [2]
+
+
+def test_one_bad_card_is_named_and_the_others_are_still_checked(cards, conform):
+    cards[0] = raising(RuntimeError("it fell off the bus"))
+    status, report = conform("--device", "cuda:all")
+    assert (status, verdicts(report)) == (3, ["not-run", "pass", "pass"])
+    assert (report["reason"], report["digest"]) == ("cuda:0: it fell off the bus", None)
+
+    cards[1] = lambda result: sb.add(result, 1)
+    status, report = conform("--device", "cuda:all")
+    assert (status, verdicts(report)) == (1, ["not-run", "mismatch", "pass"])
+    reruns = {failure["rerun"] for failure in failures_of(report)}
+    assert reruns == {"samebits conform --device cuda:1 --case exp.txt:3"}
+
+    del cards[0]
+    status, report = conform("--device", "cuda:all")
+    assert (status, verdicts(report)) == (1, ["pass", "mismatch", "pass"])
+    assert report["digest"] not in {None, *(card["digest"] for card in report["cards"])}
+
+
+def test_ctrl_c_stops_all_cards_and_keeps_the_progress_of_each(cards, conform, tmp_path):
+    cards[1] = raising(KeyboardInterrupt)
+    status, report = conform("--device", "cuda:all", "--level", "exhaustive")
+    assert (status, verdicts(report)) == (3, ["pass", "not-run", "not-run"])
+    del cards[1]
+    status, report = conform("--device", "cuda:all", "--level", "exhaustive")
+    assert (status, resumed(report)) == (0, len(PART_STARTS) * PART)
+    assert not list((tmp_path / "cache" / "samebits").iterdir())
+
+
+def test_all_of_no_cards_is_no_pass(cards, conform, monkeypatch):
+    monkeypatch.setattr(machine, "plugged_in", ())
+    status, report = conform("--device", "cuda:all")
+    assert (status, report["reason"]) == (3, "the NVIDIA driver finds no GPU")
+
+
 def with_blas(folder, expected):
     doubling = "[blas-sscal float32 float32]\nn=1 alpha=40000000 x=3f800000 incx=1 results=x"
     rewrite(folder, f"[exp float16 float16]\n0000 = 3c00\n{doubling} = {expected}")
 
 
-def test_a_gpu_skips_the_blas_and_gives_the_same_digest(fake, conform, suite, capsys):
+def test_a_gpu_skips_the_blas_and_gives_the_same_digest(cards, conform, suite, capsys):
     with_blas(suite, "40000000")
     (cpu_status, cpu), (gpu_status, gpu) = conform(), conform("--device", "cuda")
     assert (cpu_status, gpu_status, cpu["digest"]) == (0, 0, gpu["digest"])
@@ -360,6 +439,7 @@ def test_damaged_vectors_are_not_run(conform, suite, capsys, cause):
     [
         "",
         "conform --device tpu",
+        "conform --device cpu:all",
         "conform --json no/such/folder.json",
         "conform --repeat 0",
         "conform --case exp",

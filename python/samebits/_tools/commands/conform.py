@@ -7,7 +7,7 @@ import re
 
 from ..._resources import installed
 from ..._status import Status
-from ..conformance.report import FORMAT
+from ..conformance.report import ALL_GPUS, FORMAT
 from ..conformance.vectors import LEVELS
 from ..outputs import Kind, has_json_format, printing_clear_of
 from . import CommandError, gpu_number, output_path, write_output
@@ -22,6 +22,16 @@ def _count(text: str) -> int:
     return int(text)
 
 
+def _device(text: str) -> str:
+    if text == ALL_GPUS:
+        return text
+    try:
+        number = gpu_number(text)
+    except argparse.ArgumentTypeError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not cpu, cuda, cuda:N or cuda:all") from None
+    return "cpu" if number is None else f"cuda:{number}"
+
+
 def _place(text: str) -> str:
     if not re.fullmatch(r".+:[0-9]+", text):
         raise argparse.ArgumentTypeError(f"{text!r} is not FILE:LINE")
@@ -29,7 +39,13 @@ def _place(text: str) -> str:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--device", type=gpu_number, metavar="cpu|cuda[:N]", help="default: cpu")
+    parser.add_argument(
+        "--device",
+        type=_device,
+        default="cpu",
+        metavar="cpu|cuda[:N]|cuda:all",
+        help="default: cpu; cuda:all checks each GPU in turn",
+    )
     scope = parser.add_mutually_exclusive_group()
     scope.add_argument(
         "--level",
@@ -73,6 +89,8 @@ def _check(options: argparse.Namespace) -> Status:
     finally:
         if report["reason"]:
             display.note(f"could not run: {report['reason']}")
+        for card in report.get("cards", ()):
+            print_fact(card["device"], card["verdict"])
         for key in ("suite", "level", "verdict", "digest"):
             if report[key]:
                 print_fact(key, report[key])

@@ -10,6 +10,7 @@ from ..foreign_files import foreign_cause
 
 FORMAT = "samebits-conformance-report"
 VERSION = 1
+ALL_GPUS = "cuda:all"  # as the device
 
 _HEAD_BYTES = 256
 _MOST_BYTES = 1 << 28  # several times a report in which every case fails

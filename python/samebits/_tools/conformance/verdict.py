@@ -13,20 +13,26 @@ from . import configurations, diagnosis, runner, sweep, vectors
 from .configurations import Configuration
 from .display import Display
 from .journal import Journal
-from .report import FORMAT, VERSION
+from .report import ALL_GPUS, FORMAT, VERSION
 from .runner import Run
 from .vectors import Case, Suite
 
+# These keep a check from finishing, and say nothing about whether results are right.
+_OBSTACLES = (vectors.SuiteError, RuntimeError, ImportError, MemoryError, OSError)
+_WORST_FIRST = ("mismatch", "not-run", "pass")
+
+Outcome = dict[str, Any]
+
 
 class Request(NamedTuple):
-    gpu: int | None = None
+    device: str = "cpu"  # or cuda:N, or ALL_GPUS
     level: str = "quick"
     repeat: int = 1
     case: str | None = None  # the place of the only one to run
 
     @property
-    def device(self) -> str:
-        return "cpu" if self.gpu is None else f"cuda:{self.gpu}"
+    def gpu(self) -> int | None:
+        return None if self.device == "cpu" else int(self.device.removeprefix("cuda:"))
 
 
 class UnknownCaseError(Exception):
@@ -44,7 +50,7 @@ def _one_case(folder: Path, place: str) -> Suite:
 
 def _load(folder: Path, request: Request) -> Suite:
     suite = _one_case(folder, request.case) if request.case else vectors.load(folder, request.level)
-    if request.gpu is None:
+    if request.device == "cpu":
         return suite
     if request.case and any(case.is_blas for case in suite.cases):
         raise UnknownCaseError(f"{request.case!r} is a case of the BLAS, which a GPU does not have")
@@ -52,11 +58,14 @@ def _load(folder: Path, request: Request) -> Suite:
 
 
 class _Check:
-    """Gathers facts and runs as it goes, so that they outlast an error or an interruption."""
+    """Of one device. It gathers facts and runs as it goes, so that they outlast an error."""
 
     def __init__(self, request: Request, display: Display) -> None:
         self.facts = _config.software_facts()
         self.runs: list[Run] = []
+        self.journal: Journal | None = None
+        self.reason: str | None = None  # why it did not finish
+        self._result: str | None = None
         self._request, self._display = request, display
 
     @contextlib.contextmanager
@@ -87,11 +96,11 @@ class _Check:
         return run.digest
 
     def _parts(self, parts: list[Case], chosen: list[Configuration], earlier_digest: str) -> str:
-        journal, digests = None, []
+        digests = []
         if self._request.case:
             parts = parts * self._request.repeat
         else:
-            journal = Journal(self.facts, self._display.note)
+            self.journal = Journal(self.facts, self._display.note)
         for configuration in chosen:
             name = f"{configuration.name.partition(',')[0]}, every float32"
             with self._run(name, len(parts)) as run:
@@ -100,21 +109,21 @@ class _Check:
                     configuration,
                     parts,
                     earlier_digest=earlier_digest,
-                    journal=journal,
+                    journal=self.journal,
                     advance=self._display.advance,
                 )
             digests.append(run.digest)
-        if journal:
-            journal.remove()
         return runner.joint_digest(digests)
 
-    def digest(self, suite: Suite) -> str:
+    def _digest(self, suite: Suite) -> str:
         if self._request.gpu is None:
             self.facts |= _config.cpu_facts()
             swept = configurations.instruction_sets()
             chosen = swept + configurations.thread_counts()
         else:
             gpu = _cuda.open_device(self._request.gpu)
+            # Going back to GPU 0 after each case would make a context there.
+            gpu.xp.cuda.Device(self._request.gpu).use()
             self.facts |= gpu.facts()
             chosen = configurations.launch_shapes(gpu)
             swept = chosen[:1]
@@ -127,9 +136,61 @@ class _Check:
             digest = runner.joint_digest([self._cases(suite.cases, each) for each in chosen])
         return self._parts(suite.parts, swept, digest) if suite.parts else digest
 
+    def run(self, suite: Suite) -> None:
+        self._result = self._digest(suite)
+
+    @property
+    def is_finished(self) -> bool:
+        return self._result is not None
+
+    def outcome(self) -> Outcome:
+        is_wrong = any(run.failures for run in self.runs)
+        return {
+            "device": self._request.device,
+            "verdict": "mismatch" if is_wrong else "pass" if self.is_finished else "not-run",
+            "reason": self.reason,
+            "digest": self._result,
+            "environment": self.facts,
+        }
+
+
+def _reason(error: BaseException) -> str:
+    return (
+        "it was interrupted"
+        if type(error) is KeyboardInterrupt
+        else str(error) or type(error).__name__
+    )
+
+
+def _devices(request: Request) -> list[str]:
+    if request.device != ALL_GPUS:
+        return [request.device]
+    return [f"cuda:{number}" for number in range(_cuda.device_count())]
+
+
+def _run_in_turn(checks: list[_Check], suite: Suite) -> None:
+    """A card that cannot run does not stop the others. Journals are kept until the end."""
+    for check in checks:
+        try:
+            check.run(suite)
+        except _OBSTACLES as error:
+            check.reason = _reason(error)
+    for check in checks:
+        if check.is_finished and check.journal:
+            check.journal.remove()
+
+
+def _of_all(cards: list[Outcome]) -> Outcome:
+    reasons = [f"{card['device']}: {card['reason']}" for card in cards if card["reason"]]
+    return {
+        "verdict": min((card["verdict"] for card in cards), key=_WORST_FIRST.index),
+        "reason": "; ".join(reasons) or None,
+        "digest": None if reasons else runner.joint_digest(card["digest"] for card in cards),
+        "cards": cards,
+    }
+
 
 def conform(folder: Path, request: Request, display: Display) -> dict[str, Any]:
-    check = _Check(request, display)
     report: dict[str, Any] = {
         "format": FORMAT,
         "version": VERSION,
@@ -141,17 +202,19 @@ def conform(folder: Path, request: Request, display: Display) -> dict[str, Any]:
         "repeat": request.repeat,
         "device": request.device,
         "digest": None,
-        "environment": check.facts,
+        "environment": _config.software_facts(),
     }
+    checks: list[_Check] = []
     try:
         suite = _load(folder, request)
         report["suite"] = suite.version
-        report["digest"] = check.digest(suite)
-        report["verdict"] = "pass"
-    except (vectors.SuiteError, RuntimeError, ImportError, MemoryError, OSError) as error:
-        report["reason"] = str(error) or type(error).__name__
-    except KeyboardInterrupt:
-        report["reason"] = "it was interrupted"
-    if any(run.failures for run in check.runs):
-        report["verdict"] = "mismatch"
-    return report | {"runs": [dataclasses.asdict(run) for run in check.runs]}
+        checks = [_Check(request._replace(device=name), display) for name in _devices(request)]
+        _run_in_turn(checks, suite)
+    except (*_OBSTACLES, KeyboardInterrupt) as error:
+        report["reason"] = _reason(error)
+        for check in checks:
+            if not check.is_finished and not check.reason:
+                check.reason = _reason(error)
+    if outcomes := [check.outcome() for check in checks]:
+        report |= _of_all(outcomes) if request.device == ALL_GPUS else outcomes[0]
+    return report | {"runs": [dataclasses.asdict(run) for check in checks for run in check.runs]}
