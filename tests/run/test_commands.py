@@ -51,6 +51,15 @@ def test_a_refused_library_stays_refused_at_a_prompt(run, plant):
     assert (done.stdout, done.stderr.count("UncoveredError: ")) == ("loaded True\n" * 2, 2)
 
 
+@pytest.mark.slow
+def test_a_refused_engine_stays_refused_at_a_prompt(run, tmp_path):
+    (tmp_path / "warp").mkdir()
+    for name in ("__init__.py", "compiler.so"):
+        (tmp_path / "warp" / name).touch()
+    done = run(None, "-i", program=[], stdin="import warp; print('loaded')\n" * 2)
+    assert (done.stdout, done.stderr.count("UncoveredError: ")) == ("", 2)
+
+
 def test_a_command_keeps_its_streams_and_status_and_its_pythons_are_covered(run):
     line = 'read word; echo "$word" >&2; "$0" script.py; exit 42'
     done = run(f"import numpy; print({SUM})", program=shell(line), stdin="from stdin\n")

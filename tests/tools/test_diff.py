@@ -1,5 +1,6 @@
 """`samebits diff`."""
 
+import gzip
 import io
 import json
 import os
@@ -54,25 +55,6 @@ def claiming(shape, descr="<f8"):
 
 def report(source=PASSED, **changes):
     return json.dumps(json.loads(source.read_text()) | changes).encode()
-
-
-@pytest.fixture
-def diff(tmp_path, monkeypatch, capsys):
-    """Takes paths or contents, and gives the status and all that was printed."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*files):
-        names = []
-        for name, file in zip(("one", "two"), files, strict=True):
-            names.append(name if isinstance(file, bytes) else str(file))
-            if isinstance(file, bytes):
-                Path(name).write_bytes(file)
-        status = cli.main(["diff", *names])
-        out, err = capsys.readouterr()
-        assert not (out if status == 2 else err)
-        return status, out + err
-
-    return run
 
 
 @pytest.mark.parametrize("savers", ["npy npy", "stored compressed", "compressed compressed"])
@@ -292,15 +274,15 @@ GOOD = saved(np.arange(9999.0))
 GOOD_NPZ = zipped({"x.npy": GOOD})
 BAD = {
     "empty": (b"", "it is empty"),
-    "text": (b"1.0,2.0\n", "it is not a .npy file"),
+    "image": (b"\x89PNG\r\n\x1a\n\0\0", "it is not a .npy file"),
+    "netCDF-3": (b"CDF\x01\0\0\0\0", "convert it"),
+    "gzip": (gzip.compress(GOOD), "unpack it"),
     "pickle": (pickle.dumps(Trap()), "pickle"),
     "old pickle": (pickle.dumps(Trap(), 2), "pickle"),
     "starts like a pickle": (b"\x80\x03\xff\xfe" * 9, "it is not a .npy file"),
-    **{f"safetensors {n}": (safetensors(n), "a safetensors file") for n in (123, 128, 640, 1152)},
     "objects": (saved(np.array([Trap()])), "pickled"),
     "object field": (saved(np.array([(Trap(),)], [("x", "O")])), "pickled"),
-    "objects in npz": (saved(np.array([Trap()]), "compressed"), "pickled"),
-    "torch file": (zipped({"archive/data.pkl": pickle.dumps(Trap())}), "pickle"),
+    "pickle in a zip": (zipped({"model.pkl": pickle.dumps(Trap())}), "pickle"),
     "other zip": (zipped({"sheet.xml": b"<a/>"}), "not a .npz"),
     "foreign member": (zipped({"x.npy": b"1.0, 2.0, 3.0"}), "not a .npy array"),
     "cut magic": (GOOD[:3], "truncated"),
@@ -341,6 +323,28 @@ def test_bad_input_gets_one_line(diff, name):
     assert not Path("unpickled").exists()
 
 
+@pytest.mark.parametrize("length", [123, 128, 640, 1152])
+def test_safetensors_that_start_like_json_or_a_pickle(diff, length):
+    pytest.importorskip("safetensors")
+    assert diff(safetensors(length), safetensors(1000))[0] == 0
+
+
+def test_a_member_of_objects_is_named_and_never_loaded(diff):
+    def archive(x, objects):
+        members = {f"{k}.npy": saved(np.ones(1)) for k in range(30)}
+        return zipped(members | {"x.npy": saved(x), "notes.npy": saved(np.array(objects))})
+
+    a = archive(1.0, [Trap()])
+    status, text = diff(a, a)
+    assert (status, text.startswith("notes:\n  It holds pickled Python objects")) == (0, True)
+    status, text = diff(a, archive(1 + 2**-52, [Trap()]))
+    assert (status, "1 ULP apart" in text, "1 of 32 arrays" in text) == (1, True, True)
+    for other in ([Trap(), None], [1.0]):
+        status, text = diff(a, archive(1.0, other))
+        assert (status, "Its bytes differ." in text) == (1, True)
+    assert not Path("unpickled").exists()
+
+
 def test_a_bad_member_counts_even_if_it_has_no_partner(diff):
     assert "CRC" in diff(with_bad_crc(zipfile.ZIP_DEFLATED), zipped({}))[1]
 
@@ -358,7 +362,7 @@ def test_no_damage_passes_unnoticed_or_gives_a_traceback(diff, saver):
 
 def test_what_is_no_file(diff):
     os.mkfifo("pipe")
-    for path, cause in (("absent", "No such file"), (".", "a folder"), ("pipe", "not a regular")):
+    for path, cause in (("absent", "No such file"), ("pipe", "not a regular")):
         status, text = diff(GOOD, path)
         assert (status, f" {path}: " in text, cause in text) == (2, True, True)
 
@@ -366,6 +370,7 @@ def test_what_is_no_file(diff):
 def test_files_of_two_kinds(diff):
     words = "samebits: cannot compare one, a .npy file, with two, a conformance report\n"
     assert diff(GOOD, report()) == (2, words)
+    assert diff(GOOD, ".")[1].endswith("with ., a folder\n")
 
 
 def test_reports_say_who_is_wrong(diff):

@@ -39,10 +39,8 @@ def has_json_format(name: str) -> Callable[[Path], bool]:
     def recognises(path: Path) -> bool:
         if path.stat().st_size > _MOST_JSON_BYTES:
             return False
-        content = path.read_bytes()
         try:
-            text = content.decode(json.detect_encoding(content))
-            return name in text and json.loads(text)["format"] == name
+            return bool(json.loads(path.read_bytes())["format"] == name)
         except (ValueError, RecursionError, TypeError, KeyError):
             return False
 

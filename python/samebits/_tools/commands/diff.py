@@ -1,4 +1,4 @@
-"""Say how two .npy files, .npz files, conformance reports or traces differ."""
+"""Say how two files of results, or two folders of them, differ."""
 
 import argparse
 from pathlib import Path
@@ -8,7 +8,12 @@ from . import CommandError
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("a", type=Path, metavar="A", help="a file")
+    parser.add_argument(
+        "a",
+        type=Path,
+        metavar="A",
+        help="arrays, a table, a checkpoint, a report, a trace, or a folder",
+    )
     parser.add_argument("b", type=Path, metavar="B", help="another of the same kind")
 
 
@@ -17,8 +22,8 @@ def run(options: argparse.Namespace) -> Status:
     from ..diff.errors import BadFileError
 
     try:
-        same, lines = diff(options.a, options.b)
+        finding = diff(options.a, options.b)
     except BadFileError as error:
         raise CommandError(str(error)) from None
-    print("\n".join(lines))
-    return Status.PASS if same else Status.MISMATCH
+    print("\n".join(finding.lines))
+    return Status.PASS if finding.same else Status.MISMATCH

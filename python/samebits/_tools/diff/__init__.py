@@ -1,68 +1,78 @@
-"""Compares two files. Their content says what kind they are, and their names play no part."""
+"""Compares two files, or two folders. A file's content says what kind it is, and not its name."""
 
-import json
 import stat
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from numpy.lib.format import MAGIC_PREFIX
-
-from ..foreign_files import foreign_cause
-from .arrays import check_npy, check_npz, diff_npy, diff_npz
+from ..foreign_files import foreign_cause, is_safetensors
+from . import checkpoints, folders, hdf5, npy, npz, parquet, safetensors, tables, text
 from .errors import BadFileError, blamed_on
+from .members import Container, Finding
 from .reports import diff_reports, open_report
+from .table_reader import is_text
 from .trace_reader import check_trace, is_trace
 from .traces import diff_traces
 
 _HEAD_BYTES = 4096
-_ZIP_STARTS = (b"PK\x03\x04", b"PK\x05\x06")  # with members, and without
 
 
 class _Kind(NamedTuple):
     name: str
-    recognises: Callable[[bytes], bool]  # from the first bytes of a file
     check: Callable[[Path], object]  # raises BadFileError, without reading much
-    diff: Callable[[Path, Path], tuple[bool, list[str]]]  # whether the same, and what to print
+    diff: Callable[[Path, Path], Finding]
 
 
-def _is_json_object(head: bytes) -> bool:
-    return head.decode(json.detect_encoding(head), "replace").lstrip().startswith("{")
+def _kind_with(name: str, container: Container) -> _Kind:
+    return _Kind(name, container.check, container.diff)
 
 
-def _is_npy(head: bytes) -> bool:
-    return MAGIC_PREFIX.startswith(head[: len(MAGIC_PREFIX)])
-
-
-_KINDS = (
-    _Kind("a .npy file", _is_npy, check_npy, diff_npy),
-    _Kind("a .npz file", lambda head: head.startswith(_ZIP_STARTS), check_npz, diff_npz),
-    _Kind("a conformance report", _is_json_object, open_report, diff_reports),
-    _Kind("a trace", is_trace, check_trace, diff_traces),
-)
+# With a test of a file's first bytes, or its first characters. The first that passes decides.
+_BINARY_KINDS: dict[_Kind, Callable[[bytes], bool]] = {
+    _Kind("a .npy file", npy.check, npy.diff): npy.recognises,
+    _kind_with("a PyTorch checkpoint", checkpoints.FILES): checkpoints.recognises,
+    _kind_with("a .npz file", npz.FILES): npz.recognises,
+    _kind_with("a safetensors file", safetensors.FILES): is_safetensors,
+    _kind_with("an HDF5 file", hdf5.FILES): hdf5.recognises,
+    _kind_with("a Parquet file", parquet.FILES): parquet.recognises,
+}
+_TEXT_KINDS: dict[_Kind, Callable[[str], bool]] = {
+    _Kind("a conformance report", open_report, lambda a, b: Finding(*diff_reports(a, b))): (
+        lambda start: start.lstrip().startswith("{")
+    ),
+    _Kind("a trace", check_trace, lambda a, b: Finding(*diff_traces(a, b))): is_trace,
+    _Kind("a table of text", tables.check, tables.diff): is_text,
+}
+_FOLDER = _Kind("a folder", Path.stat, lambda a, b: folders.diff(a, b, diff))
 
 
 def _kind_of(path: Path) -> _Kind:
     with blamed_on(path):
         mode = path.stat().st_mode
+        if stat.S_ISDIR(mode):
+            return _FOLDER
         if not stat.S_ISREG(mode):  # a pipe cannot be mapped, and opening one could wait for ever
-            fault = "it is a folder" if stat.S_ISDIR(mode) else "it is not a regular file"
-            raise BadFileError.about(path, fault)
+            raise BadFileError.about(path, "it is not a regular file")
         with path.open("rb") as file:
             head = file.read(_HEAD_BYTES)
     if not head:
         raise BadFileError.about(path, "it is empty")
+    for kind, recognises in _BINARY_KINDS.items():
+        if recognises(head):
+            return kind
     if cause := foreign_cause(head):
         raise BadFileError.about(path, cause)
-    for kind in _KINDS:
-        if kind.recognises(head):
+    if not (start := text.start_of(path)):
+        raise BadFileError.about(path, "it is empty")
+    for kind, recognises_text in _TEXT_KINDS.items():
+        if recognises_text(start):
             return kind
-    *others, last = (kind.name for kind in _KINDS)
+    *others, last = (kind.name for kind in (*_BINARY_KINDS, *_TEXT_KINDS))
     raise BadFileError.about(path, f"it is not {', '.join(others)} or {last}")
 
 
-def diff(a: Path, b: Path) -> tuple[bool, list[str]]:
-    """Whether the files are the same, and the lines that say how. Raises BadFileError."""
+def diff(a: Path, b: Path) -> Finding:
+    """Raises BadFileError, or ImportError if a format's library is missing."""
     kinds = _kind_of(a), _kind_of(b)
     if kinds[0] is not kinds[1]:
         for path, kind in zip((a, b), kinds, strict=True):

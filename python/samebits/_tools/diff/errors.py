@@ -1,8 +1,9 @@
 """Turns what goes wrong with a file into one line that names it."""
 
 import contextlib
+import importlib
 from collections.abc import Iterator
-from typing import Self
+from typing import Any, Self
 
 from ..._compare import printable
 
@@ -23,5 +24,14 @@ def blamed_on(name: object, *signs_of_damage: type[Exception]) -> Iterator[None]
     except OSError as error:
         raise BadFileError(f"cannot read {name}: {error.strerror or error}") from None
     except signs_of_damage as error:
-        cause = str(error) or "it ends too soon"
+        cause = str(error).partition("\n")[0] or "it ends too soon"
         raise BadFileError.about(name, f"it is damaged ({cause})") from None
+
+
+def library_for(files: str, module: str) -> Any:
+    """Each format's library is optional."""
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError:
+        package = module.partition(".")[0]
+        raise ImportError(f"diff reads {files} with {package}: pip install {package}") from None

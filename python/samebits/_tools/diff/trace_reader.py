@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from ..._program.startup._samebits_journal import UNTRACED
 from ..._program.trace_file import END, MAGIC, VERSION
 from .errors import BadFileError, blamed_on
+from .limits import LONGEST_LINE
+from .text import open_text
 
-_LONGEST_LINE = 1 << 24  # characters
-_ENCODING_BYTES = 4
 _FIRST_LINES = [f"{MAGIC} {version}" for version in range(1, VERSION + 1)]
 
 
@@ -30,8 +30,8 @@ class Operation(NamedTuple):
         return hashlib.sha256(ascii((self.name, self.inputs, self.outputs)).encode()).digest()
 
 
-def is_trace(head: bytes) -> bool:
-    return MAGIC.startswith(head.decode(json.detect_encoding(head), "replace")[: len(MAGIC)])
+def is_trace(start: str) -> bool:
+    return MAGIC.startswith(start[: len(MAGIC)])
 
 
 def _are_texts(values: Any) -> bool:
@@ -46,10 +46,7 @@ class Trace(contextlib.AbstractContextManager["Trace"]):
         self.finished = False
         self.omissions: set[str] = set()
         self.children: set[int] = set()
-        with blamed_on(path):
-            with path.open("rb") as file:
-                encoding = json.detect_encoding(file.read(_ENCODING_BYTES))
-            self._file = path.open(encoding=encoding, errors="replace")
+        self._file = open_text(path)
         try:
             self.facts = self._read_head()
         except BadFileError:
@@ -66,8 +63,8 @@ class Trace(contextlib.AbstractContextManager["Trace"]):
         """None at the end, where a killed program may have left part of a line."""
         self._number += 1
         with blamed_on(self._path):
-            line = self._file.readline(_LONGEST_LINE)
-        if len(line) == _LONGEST_LINE:
+            line = self._file.readline(LONGEST_LINE)
+        if len(line) == LONGEST_LINE:
             raise self._damaged()
         return line.strip() if line.endswith("\n") or line == END else None
 
