@@ -63,10 +63,13 @@ nav:
   - How to:
       - Make a program repeat:
           - samebits run: run.md
+          - In a notebook: notebooks.md
+          - Record and verify: record.md
           - run-torch.md
           - trace.md
       - Check results and machines:
           - who-is-wrong.md
+          - diff.md
           - conformance.md
           - audit.md
       - Use it in your own code:
