@@ -86,7 +86,7 @@ def on_integers(operation: Operation) -> bool:
     if operation.namespace == "aten":
         name = base_name(operation)
         return name in _ON_INTEGERS or name.startswith("_nested_")  # those are moves and sizes
-    return operation.namespace in ("prim", "profiler")
+    return operation.namespace == "prim"
 
 
 def _narrowed(value: Any, dtype: torch.dtype) -> Any:
@@ -123,11 +123,11 @@ def in_order(operation: Operation, *args: Any, **kwargs: Any) -> Any:
 def route(operation: Operation) -> Any:
     """A function of (args, kwargs), or None if the kernel is not admitted."""
     name, kernel = base_name(operation), operation._op
-    if operation.namespace != "aten":
-        return None
-    if operation.is_view or name in ALLOCATIONS | BOOKKEEPING | _MOVES:
+    is_aten = operation.namespace == "aten"
+    is_move = is_aten and (operation.is_view or name in ALLOCATIONS | BOOKKEEPING | _MOVES)
+    if is_move or operation.namespace == "profiler":
         return lambda args, kwargs: kernel(*args, **kwargs)
-    if name not in _FILLS | _RELATIONS | _SELECTIONS:
+    if not is_aten or name not in _FILLS | _RELATIONS | _SELECTIONS:
         return None
 
     def run(args: Arguments, kwargs: Keywords) -> Any:

@@ -4,9 +4,11 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
+from torch._C._dynamo.guards import _empty_strided_cpu  # type: ignore[attr-defined]
 
 from .context import Arguments
 
+_CPU = torch.device("cpu")
 _CHANNELS_LAST = {4: torch.channels_last, 5: torch.channels_last_3d}  # by rank
 
 
@@ -21,7 +23,10 @@ class Layout(NamedTuple):
         return cls(tensor.shape, tensor.stride(), tensor.dtype, tensor.device)
 
     def empty(self) -> Tensor:
-        return torch.empty_strided(self.shape, self.strides, dtype=self.dtype, device=self.device)
+        shape, strides, dtype, device = self
+        if device == _CPU:  # this goes past the dispatcher, in half the time
+            return _empty_strided_cpu(tuple(shape), strides, dtype)  # type: ignore[no-any-return]
+        return torch.empty_strided(shape, strides, dtype=dtype, device=device)
 
     def dense(self, *, channels_last: bool = False) -> "Layout":
         """The same in C order, or with axis 1 innermost."""

@@ -95,14 +95,14 @@ class Signature:
 
 def _describe(values: Iterable[Any], any_number: bool, kind: list[Any]) -> None:
     for value in values:
-        if isinstance(value, Tensor):
+        if (number := type(value)) is float or number is int:
+            is_any = any_number and -_LARGEST_FLOAT16 <= value <= _LARGEST_FLOAT16
+            kind += number, None if is_any else value
+        elif isinstance(value, Tensor):
             if value.layout is not torch.strided or value.is_nested:
                 kind += value.layout, value.device  # it has no strides
             else:
-                kind += value.shape, value.stride(), value.dtype, value.device
-        elif (number := type(value)) is float or number is int:
-            is_any = any_number and -_LARGEST_FLOAT16 <= value <= _LARGEST_FLOAT16
-            kind += number, None if is_any else value
+                kind += value.shape, value.stride(), value.dtype, value.is_cpu or value.device
         elif isinstance(value, list | tuple):
             kind.append(len(value))
             _describe(value, any_number, kind)

@@ -69,13 +69,10 @@ class Attention:
         size, axes = min(rows, columns, self._side) * max(rows, columns), 0
         while axes < len(batch) and math.prod(batch[axes:]) * size > most:
             axes += 1
-        mask = None if self.mask is None else self.mask.expand(*batch, rows, columns)
         for index in itertools.product(*map(range, batch[:axes])):
-            parts = [x[index] if axes and x is not None else x for x in self._tensors(mask)]
-            yield index, Attention(*parts, self.is_causal, self.scale, self.method)  # type: ignore[arg-type, call-arg]
-
-    def _tensors(self, mask: Tensor | None) -> tuple[Tensor | None, ...]:
-        return self.query, self.key, self.value, mask
+            query, key, value = self.query[index], self.key[index], self.value[index]
+            mask = None if self.mask is None else self.mask.expand(*batch, rows, columns)[index]
+            yield index, dataclasses.replace(self, query=query, key=key, value=value, mask=mask)
 
     def _may_skip(self, *others: Tensor) -> bool:
         """Whether each term from the future is a zero, which can decide only the sign of a zero."""
