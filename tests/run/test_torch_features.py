@@ -137,6 +137,12 @@ def test_a_graph_that_is_traced_has_operations_and_not_their_steps(routed):
     assert graph(x) == 1
 
 
+@pytest.mark.filterwarnings("ignore::torch.jit.TracerWarning")
+def test_torchscript_traces_sizes(routed):
+    model, x = nn.TransformerEncoderLayer(8, 2, 16, 0.0).eval(), torch.randn(3, 2, 8)
+    assert torch.equal(torch.jit.trace(model, x, check_trace=False)(x * 2), model(x * 2))
+
+
 def test_a_subclass_that_dispatches_for_itself(routed):
     from torch.testing._internal.two_tensor import TwoTensor
 
@@ -165,6 +171,8 @@ def test_attention_under_function_transforms(routed):
     assert torch.equal(torch.func.grad(loss)(x[0], mask[0]), each[0])
     assert torch.equal(torch.vmap(torch.func.grad(loss))(x, mask), each)
     assert torch.equal(torch.func.grad(lambda x: torch.vmap(loss)(x, mask).sum())(x), each)
+    with torch.autocast("cpu"):
+        assert torch.equal(torch.vmap(attend)(x, mask)[0], attend(x[0], mask[0]))
     _, slope = torch.func.jvp(lambda x: loss(x, mask[0]), (x[0],), (x[1],))
     torch.testing.assert_close(slope, (each[0] * x[1]).sum())
 

@@ -36,7 +36,8 @@ def _keep_dynamo_out(eval_frame: ModuleType) -> None:
     choose = eval_frame._callback_from_stance
 
     def choose_callback(callback: Any) -> Any:
-        if not (callback and _runs_eagerly()):
+        exports = getattr(getattr(callback, "_torchdynamo_orig_backend", None), "_export", False)
+        if exports or not (callback and _runs_eagerly()):
             return choose(callback)
         if set_fullgraph_compiled_frame_count(-1) >= 0:  # -1 stands for "not counting"
             set_fullgraph_compiled_frame_count(1)

@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 from torch._C import _functorch
+from torch.amp.autocast_mode import _cast
 
 from .context import COMPOSITE_KEY, Operation, operation_named
 from .definitions import DEFINITIONS, Kind
@@ -27,9 +28,16 @@ def _choose(operation: Operation, ours: Callable[..., Any], *args: Any, **kwargs
 def _choose_under_vmap(
     pytorchs: Any, ours: Callable[..., Any], keys: Any, /, *args: Any, **kwargs: Any
 ) -> Any:
-    if _functorch.peek_interpreter_stack().key() == _functorch.TransformType.Vmap and is_routing():
+    is_vmap = _functorch.peek_interpreter_stack().key() == _functorch.TransformType.Vmap
+    if not (is_vmap and is_routing()):
+        return pytorchs.call_boxed(keys, *args, **kwargs)
+    device = args[0].device.type
+    if not (torch.amp.is_autocast_available(device) and torch.is_autocast_enabled(device)):
         return ours(*args, **kwargs)
-    return pytorchs.call_boxed(keys, *args, **kwargs)
+    # Autocast would come after this key, and must see the operation and not its steps.
+    args = _cast(args, device, torch.get_autocast_dtype(device))
+    with torch.autocast(device, enabled=False):
+        return ours(*args, **kwargs)
 
 
 def _register_under_vmap(library: torch.library.Library, name: str) -> None:

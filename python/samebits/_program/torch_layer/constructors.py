@@ -55,9 +55,10 @@ def _new(*args: Any, **kwargs: Any) -> Any:
 @functools.cache
 def register() -> None:
     """The function objects stay, since PyTorch's compilers and its default device know them."""
-    for function in (torch.tensor, torch.as_tensor, torch.asarray):
+    functions: list[Any] = [torch.tensor, torch.as_tensor, torch.asarray]
+    for function in functions:
         _numpy.hook_function(function, _rounding_once(function.__call__, 0))
     hook = functools.partial(_rounding_once, position=1)
     _numpy.hook_method(torch._C.TensorBase, "new_tensor", hook)
     Tensor.__setitem__ = _set_item  # type: ignore[method-assign, assignment]
-    Tensor.__new__ = staticmethod(_new)  # type: ignore[method-assign, assignment]
+    Tensor.__new__ = staticmethod(_new)  # type: ignore[method-assign]

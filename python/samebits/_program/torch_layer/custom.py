@@ -3,10 +3,12 @@
 from typing import Any
 
 import torch
+from torch._library.custom_ops import CustomOpDef
 
 from .context import Arguments, Keywords, Operation, tensors_in
 
-# By qualified name. The first are PyTorch's own, and their kernels are Python over its operations.
+# By qualified name. The first are PyTorch's own. Their kernels are Python over its operations, as
+# are those of its `prims`.
 _declared = {
     "flex_lib::zeros_and_scatter",
     "torch_nn::_linear_cross_entropy_batch_chunked",
@@ -15,7 +17,7 @@ _declared = {
 
 
 def _qualified_name(operator: object) -> str:
-    if isinstance(operator, torch.library.CustomOpDef):
+    if isinstance(operator, CustomOpDef):
         operator = operator._opoverload
     if isinstance(operator, Operation):
         return str(operator._schema.name)
@@ -35,7 +37,7 @@ def declare(operator: object) -> None:
 
 
 def is_declared(operation: Operation) -> bool:
-    return operation._schema.name in _declared
+    return operation.namespace == "prims" or operation._schema.name in _declared
 
 
 def run_kernel(operation: Operation, args: Arguments, kwargs: Keywords) -> Any:

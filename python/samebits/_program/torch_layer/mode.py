@@ -103,11 +103,24 @@ def _higher_order(operator: Any, args: Arguments, kwargs: Keywords) -> Any:
     raise UnsupportedError
 
 
+def _traced_sizes(operation: Operation, args: Arguments) -> list[int]:
+    """Their positions. torch.jit.trace makes each size a tensor, but a mode gets it as a number."""
+    if torch._C._should_allow_numbers_as_tensors(name_of(operation)):
+        return []
+    types = [argument.type for argument in operation._schema.arguments]
+    return [i for i, x in enumerate(args) if type(x) is int and types[i] == torch.TensorType.get()]
+
+
 def _run(route: Route, operation: Operation, args: Arguments, kwargs: Keywords) -> Any:
     try:
         return route(args, kwargs)
     except UnsupportedError as error:
         detail = str(error)
+    except RuntimeError:
+        if not (sizes := _traced_sizes(operation, args)):
+            raise
+        tensors = tuple(torch.tensor(x) if i in sizes else x for i, x in enumerate(args))
+        return _run(route, operation, tensors, kwargs)
     report(operation, tensors_in(args, *kwargs.values()), detail)
     return operation(*args, **kwargs)
 

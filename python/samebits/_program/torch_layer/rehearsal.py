@@ -150,7 +150,7 @@ def _copies(target: Tensor, tensors: list[Tensor]) -> dict[int, Tensor]:
     start = min(_extent(tensor).start for tensor in group)
     start -= start % max(tensor.itemsize for tensor in group)
     size = max(_extent(tensor).stop for tensor in group) - start
-    storage, copies = torch.UntypedStorage(size, device=target.device), {}
+    storage, copies = target.new_empty(size, dtype=torch.uint8).untyped_storage(), {}
     for tensor in group:
         offset = (_extent(tensor).start - start) // tensor.itemsize
         copy = tensor.new_empty(0).set_(storage, offset, tensor.shape, tensor.stride())
