@@ -49,7 +49,7 @@ def check(query, key, value, mask=None, is_causal=False, grad=None):
     assert ours == expected
 
 
-def normal(rows, columns, dtype=torch.float32, batch=(1, 2)):
+def normal(rows, columns, dtype=torch.float32, batch=(1, 1)):
     return [torch.randn(*batch, n, 6, dtype=dtype) for n in (rows, columns, columns)]
 
 
@@ -57,7 +57,7 @@ def normal(rows, columns, dtype=torch.float32, batch=(1, 2)):
 @pytest.mark.parametrize("is_causal", [False, True])
 @pytest.mark.parametrize(("rows", "columns"), [(530, 530), (140, 400), (300, 130), (1, 9)])
 def test_the_bits_are_the_formulas(name, is_causal, rows, columns):
-    check(*normal(rows, columns, getattr(torch, name), batch=(1, 1)), is_causal=is_causal)
+    check(*normal(rows, columns, getattr(torch, name)), is_causal=is_causal)
 
 
 @pytest.mark.parametrize("shape", [(150, 200), (2, 1, 1, 200), (1, 3, 150, 200)])
@@ -76,27 +76,27 @@ def test_masks_and_several_matrices(monkeypatch, shape, is_flags):
 @pytest.mark.parametrize("role", range(4))
 @pytest.mark.parametrize("value", [math.nan, math.inf, 3e38])
 def test_a_special_value_in_the_future_has_its_effect(role, value):
-    tensors = [*normal(300, 300, batch=()), torch.randn(300, 6)]
-    tensors[role][290 if role in (1, 2) else 3, 1] = value
+    tensors = [*normal(300, 300), torch.randn(1, 1, 300, 6)]
+    tensors[role][..., 290 if role in (1, 2) else 3, 1] = value
     check(*tensors[:3], is_causal=True, grad=tensors[3])
 
 
 def test_a_zero_from_the_future_decides_a_sign():
-    query, key, value = normal(400, 400, batch=())
-    value[:200, 0], key[:200], grad = -0.0, -key[:200].abs(), torch.randn(400, 6)
-    grad[200:, 2] = -0.0
+    query, key, value = normal(400, 400)
+    grad = torch.randn_like(value)
+    value[..., :200, 0], key[..., :200, :], grad[..., 200:, 2] = -0.0, -1.0, -0.0
     check(query, key, value, is_causal=True, grad=grad)
 
 
 @pytest.mark.parametrize("name", ["float64", "float32"])
 def test_scores_far_apart_in_size(name):
     """Their differences are inexact in float64, so softmax's correction counts."""
-    query, key, value = normal(140, 140, getattr(torch, name), batch=())
+    query, key, value = normal(140, 140, getattr(torch, name))
     check(query * 30, key * (torch.arange(140)[:, None] % 7 * -9).exp2(), value)
 
 
 def test_one_tensor_in_every_role():
-    x = torch.randn(2, 140, 6)
+    x = torch.randn(1, 2, 140, 6)
     check(x, x, x, is_causal=True)
 
 

@@ -1,5 +1,6 @@
 """Scaled dot-product attention, by one sequence on every device."""
 
+import dataclasses
 import math
 from typing import Any
 
@@ -9,7 +10,6 @@ from torch.autograd import forward_ad
 
 from ... import watch
 from .. import bridge
-from ..context import unrouted
 from ..definitions import composite
 from ..mode import current_method
 from ..rehearsal import ArgumentCheck
@@ -23,30 +23,27 @@ _check = ArgumentCheck(aten.scaled_dot_product_attention.default)
 _MOST_SCORES_KEPT = 1 << 20
 
 
-def _formula(
-    query: Tensor,
-    key: Tensor,
-    value: Tensor,
-    mask: Tensor | None,
-    is_causal: bool,
-    scale: float,
-    dropout: float = 0.0,
-) -> Tensor:
+def _formula(inputs: Attention, dropout: float = 0.0) -> Tensor:
     """dropout(softmax((query·keyᵀ)·scale + mask))·value"""
-    scores = (query @ key.mT) * scale
-    if is_causal:
+    scores, mask = (inputs.query @ inputs.key.mT) * inputs.scale, inputs.mask
+    if inputs.is_causal:
         future = torch.ones(scores.shape[-2:], dtype=torch.bool, device=scores.device).triu(1)
         scores = scores.masked_fill(future, -math.inf)
     if mask is not None:
         is_flags = mask.dtype == torch.bool
         scores = torch.where(mask, scores, -math.inf) if is_flags else scores + mask
-    return torch.dropout(aten._safe_softmax(scores, -1), dropout, True) @ value
+    return torch.dropout(aten._safe_softmax(scores, -1), dropout, True) @ inputs.value
 
 
-def _in_blocks(*arguments: Any) -> Tensor:
-    method = current_method()
-    with unrouted():
-        return Attention(*arguments, method).output()  # type: ignore[call-arg]
+def _gradients_by_formula(inputs: Attention, grad: Tensor) -> list[Any]:
+    """For a backward pass whose own steps must be seen, by autograd or by vmap."""
+    is_recorded = torch.is_grad_enabled()
+    with torch.enable_grad():
+        query, key, value = roles = [x.view_as(x) for x in (inputs.query, inputs.key, inputs.value)]
+        result = _formula(dataclasses.replace(inputs, query=query, key=key, value=value))
+    wanted = [x for x in roles if x.requires_grad]
+    grads = iter(torch.autograd.grad(result, wanted, grad, create_graph=is_recorded))
+    return [next(grads) if x.requires_grad else None for x in roles]
 
 
 class _InBlocks(torch.autograd.Function):
@@ -56,24 +53,22 @@ class _InBlocks(torch.autograd.Function):
     """
 
     @staticmethod
-    def forward(ctx: Any, value: Tensor, query: Tensor, keys: Tensor, *rest: Any) -> Tensor:
-        mask, *ctx.options = rest
-        ctx.save_for_backward(query, keys, value, mask)
-        return _in_blocks(query, keys.mT, value, *rest)
+    def forward(ctx: Any, value: Tensor, query: Tensor, keys: Tensor, inputs: Attention) -> Tensor:
+        ctx.save_for_backward(query, keys, value, inputs.mask)
+        ctx.is_causal, ctx.scale = inputs.is_causal, inputs.scale
+        return inputs.output()
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         query, keys, value, mask = ctx.saved_tensors
-        if torch.is_grad_enabled() or not _are_plain(grad):  # autograd or vmap must see the steps
-            _, pull_back = torch.func.vjp(
-                lambda *inputs: _formula(*inputs, mask, *ctx.options), query, keys.mT, value
-            )[:2]
-            grads = pull_back(grad)
+        with torch.enable_grad():
+            key = keys.mT
+        inputs = Attention(query, key, value, mask, ctx.is_causal, ctx.scale, current_method())
+        if torch.is_grad_enabled() or not _are_plain(grad):
+            query_grad, key_grad, value_grad = _gradients_by_formula(inputs, grad)
         else:
-            attention = Attention(query, keys.mT, value, mask, *ctx.options, current_method())  # type: ignore[call-arg]
-            with unrouted():
-                grads = attention.gradients(grad)
-        return grads[2], grads[0], grads[1].mT, None, None, None
+            query_grad, key_grad, value_grad = inputs.gradients(grad)
+        return value_grad, query_grad, None if key_grad is None else key_grad.mT, None
 
 
 def _are_plain(*tensors: Tensor) -> bool:
@@ -94,7 +89,8 @@ def _are_plain(*tensors: Tensor) -> bool:
     )
 
 
-def _suits_blocks(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None) -> bool:
+def _suits_blocks(inputs: Attention) -> bool:
+    query, key, value, mask = inputs.query, inputs.key, inputs.value, inputs.mask
     if mask is not None and (mask.requires_grad or not _are_plain(mask)):
         return False
     return (
@@ -102,6 +98,12 @@ def _suits_blocks(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None
         and query.dtype in bridge.FLOATS
         and query.shape[:-2] == key.shape[:-2] == value.shape[:-2]
     )
+
+
+def _keeps_scores(query: Tensor, key: Tensor) -> bool:
+    """Where PyTorch keeps them, a program may take second derivatives, whose bits would change."""
+    is_fused_in_pytorch = query.ndim == 4 and torch._C._get_flash_sdp_enabled()
+    return not is_fused_in_pytorch or query.shape[-2] * key.shape[-2] <= _MOST_SCORES_KEPT
 
 
 @composite("scaled_dot_product_attention")
@@ -121,10 +123,12 @@ def attention(
     query, key, value = (x.to(bridge.working_dtype(dtype)) for x in (query, key, value))
     if enable_gqa:
         key, value = (x.repeat_interleave(query.shape[-3] // x.shape[-3], -3) for x in (key, value))
-    options = mask, is_causal, 1 / math.sqrt(query.shape[-1] or 1) if scale is None else scale
-    if not dropout and _suits_blocks(query, key, value, mask):
+    if scale is None:
+        scale = 1 / math.sqrt(query.shape[-1] or 1)
+    inputs = Attention(query, key, value, mask, is_causal, scale, current_method())
+    if not dropout and _suits_blocks(inputs):
         if not (torch.is_grad_enabled() and any(x.requires_grad for x in (query, key, value))):
-            return _in_blocks(query, key, value, *options).to(dtype)
-        if query.shape[-2] * key.shape[-2] > _MOST_SCORES_KEPT:
-            return _InBlocks.apply(value, query, key.mT, *options).to(dtype)  # type: ignore[no-untyped-call]
-    return _formula(query, key, value, *options, dropout).to(dtype)
+            return inputs.output().to(dtype)
+        if not _keeps_scores(query, key):
+            return _InBlocks.apply(value, query, key.mT, inputs).to(dtype)  # type: ignore[no-untyped-call]
+    return _formula(inputs, dropout).to(dtype)

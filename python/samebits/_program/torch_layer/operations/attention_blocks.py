@@ -20,7 +20,7 @@ from torch import Tensor
 import samebits as sb
 
 from .. import bridge
-from ..context import Method
+from ..context import Method, unrouted
 from . import arithmetic
 
 # The rows or columns of a block, and the most scores in a block of several matrices. A CPU wants
@@ -29,10 +29,12 @@ _BLOCKS = {"cpu": (128, 1 << 19), "cuda": (1024, 1 << 26)}
 _FIXED_BLOCK = 256  # the terms that the fixed method adds up apart
 _TAME = 2.0**30  # if no factor is larger, no score or gradient of one overflows
 
+_Step = Callable[[slice, slice], list[Tensor]]  # it takes rows and columns, and returns its results
+
 
 @dataclasses.dataclass(frozen=True)
 class Attention:
-    """The tensors have the same leading axes, and but for the mask, one working dtype."""
+    """The inputs, in their working dtype. The methods need them to have the same leading axes."""
 
     query: Tensor
     key: Tensor
@@ -43,19 +45,21 @@ class Attention:
     method: Method
 
     def output(self) -> Tensor:
-        out = self.query.new_empty(*self.query.shape[:-1], self.value.shape[-1])
-        for index, part in self._parts():
-            part._by_rows(functools.partial(part._attend, out[index]), part._may_skip())
+        with unrouted():
+            out = self.query.new_empty(*self.query.shape[:-1], self.value.shape[-1])
+            for index, part in self._parts():
+                part._by_rows(functools.partial(part._attend, out[index]), part._may_skip())
         return out
 
     def gradients(self, grad: Tensor) -> list[Tensor]:
         """Those of the query, the key and the value."""
-        grads = [x.new_empty(x.shape) for x in (self.query, self.key, self.value)]
-        for index, part in self._parts():
-            backward = _Backward(part, grad[index], *(x[index] for x in grads))
-            skips = part._may_skip(grad[index])
-            part._by_rows(backward.of_rows, skips)
-            part._by_columns(backward.of_columns, skips)
+        with unrouted():
+            grads = [x.new_empty(x.shape) for x in (self.query, self.key, self.value)]
+            for index, part in self._parts():
+                backward = _Backward(part, grad[index], *(x[index] for x in grads))
+                skips = part._may_skip(grad[index])
+                part._by_rows(backward.of_rows, skips)
+                part._by_columns(backward.of_columns, skips)
         return grads
 
     @property
@@ -82,13 +86,14 @@ class Attention:
             return False
         return all(x.abs().amax() < _TAME for x in (self.query, self.key, self.value, *others))
 
-    def _by_rows(self, step: Callable[[slice, slice], list[Tensor]], skips: bool) -> None:
+    def _by_rows(self, step: _Step, skips: bool) -> None:
+        """A block that has skipped the future is done again in full if it gives a zero."""
         for start in range(0, self.query.shape[-2], self._side):
             rows = slice(start, start + self._side)
             if not (skips and _have_no_zero(step(rows, slice(0, rows.stop)))):
                 step(rows, slice(0, None))
 
-    def _by_columns(self, step: Callable[[slice, slice], list[Tensor]], skips: bool) -> None:
+    def _by_columns(self, step: _Step, skips: bool) -> None:
         for start in range(0, self.key.shape[-2], self._side):
             columns, rows = (
                 slice(start, start + self._side),
