@@ -68,7 +68,7 @@ def test_programs_give_the_same_bits_on_every_machine():
     programs = Path(__file__).with_name("torch_programs.py")
     outputs = {samebits_run(programs, **machine) for machine in MACHINES}
     assert len(outputs) == 1
-    assert len(outputs.pop().splitlines()) == 4
+    assert len(outputs.pop().splitlines()) == 6
 
 
 def test_pytorchs_casts_of_large_integers_stand(routed):

@@ -93,9 +93,43 @@ def mixed_precision():
     return list(model.parameters())
 
 
+def video():
+    """The library for this convolution, and so its strides, would depend on the CPU."""
+    patches, head = nn.Conv3d(3, 8, 2, 2).bfloat16(), nn.Linear(8, 4).bfloat16()
+    features = patches(torch.randn(2, 4, 8, 8, 3).bfloat16().movedim(-1, 1))
+    y = head(features.flatten(2).mT)
+    y.square().sum().backward()
+    return [torch.tensor(features.stride()), y, patches.weight.grad]
+
+
+INTEGER_OPERATIONS = """
+    add sub mul pow floor_divide remainder fmod maximum minimum bitwise_and bitwise_xor
+    bitwise_left_shift bitwise_right_shift
+"""
+
+
+def integers():
+    """PyTorch's own kernels, with values that overflow. Each result is given as its bytes."""
+    a, b = torch.randint(-128, 128, (2, 32, 64), dtype=torch.int8)
+    results = [torch._int_mm(a, b.T.contiguous())]
+    assert torch.equal(results[0], (a.long() @ b.long().T).int())
+    for dtype in (torch.int8, torch.uint8, torch.int16, torch.int32, torch.int64):
+        limits = torch.iinfo(dtype)
+        values = [limits.min, limits.min + 1, limits.max, limits.bits, limits.bits - 1, 0, 1, 3]
+        values = torch.tensor([*values, -2, -7]).to(dtype)
+        x, y = torch.cartesian_prod(values, values[values != 0]).T.repeat(1, 4)
+        results += [getattr(torch, name)(x, y) for name in INTEGER_OPERATIONS.split()]
+        results += [(x | 1).gcd(y | 1), (x | 1).lcm(y | 1)]  # the lowest integer may trap
+        results += [-x, x.abs(), x.sign(), x.relu(), x**3, x.add(y, alpha=5), x.addcmul(x, y)]
+        results += [x.sum(dtype=dtype), x.cumsum(0, dtype=dtype), x.view(4, -1).prod(0), x.dot(y)]
+        results += [x.view(4, -1) @ y.view(-1, 4), *x.view(4, -1).mode(), *x.view(4, -1).max(1)]
+        results += [torch.conv2d(x.view(2, 2, 1, -1), y[:12].view(2, 2, 1, 3)), x.to(torch.int8)]
+    return [result.flatten().contiguous().view(torch.uint8) for result in results]
+
+
 if __name__ == "__main__":
     warnings.simplefilter("error")
-    for program in (mlp, cnn, transformer, mixed_precision):
+    for program in (mlp, cnn, transformer, mixed_precision, video, integers):
         torch.manual_seed(3)
         results = [result.detach().double() for result in program()]
         assert all(result.isfinite().all() for result in results)
