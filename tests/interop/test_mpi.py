@@ -48,6 +48,6 @@ def test_allreduce(ranks):
     assert f"passed on ranks {' '.join(map(str, range(ranks)))}\n" in result.stdout, result.stderr
 
 
-def test_without_mpi4py_the_error_names_the_extra():
+def test_without_mpi4py_the_error_names_the_library():
     code = "import sys; sys.modules['mpi4py'] = None; import samebits.mpi"
-    assert "pip install 'samebits[mpi]'" in run_python(code, check=False).stderr
+    assert "pip install mpi4py" in run_python(code, check=False).stderr
