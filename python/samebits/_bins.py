@@ -1,7 +1,6 @@
 """Sums in bins: bincount and add_at."""
 
 import functools
-import operator
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -11,6 +10,7 @@ from numpy.typing import DTypeLike
 from ._call.arrays import Array
 from ._call.dispatch import choose_method
 from ._call.execution import execute, outline_of
+from ._call.integers import whole_number
 from ._call.operands import Operands
 from ._call.subscripts import Selection, is_basic, is_resolved, select
 from ._cpu import CPU
@@ -36,12 +36,7 @@ def _index_array(operands: Operands, value: Any, name: str) -> Any:
 
 def _count_bins(index: Any, minlength: int) -> tuple[int, int]:
     """How many bins the indices reach, and how many the result has."""
-    try:
-        minlength = operator.index(minlength)
-    except TypeError:
-        raise TypeError(f"minlength must be an integer, not {minlength!r}") from None
-    if minlength < 0:
-        raise ValueError(f"minlength must not be negative, but is {minlength}")
+    minlength = whole_number(minlength, "minlength")
     distinct = index if index.strides[0] else index[:1]
     reached = max(int(distinct.max()) + 1, 0) if index.size else 0
     return reached, max(reached, minlength)

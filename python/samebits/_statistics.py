@@ -1,6 +1,5 @@
 """Means, variances, extremes and products."""
 
-import operator
 from typing import Any, Literal
 
 import numpy as np
@@ -9,6 +8,7 @@ from numpy.typing import DTypeLike
 from ._call.arrays import Array
 from ._call.dispatch import choose_method, perform, unwrapped
 from ._call.execution import outline_of
+from ._call.integers import integer
 from ._call.refusals import all_left_out_error
 from ._interop.pytorch import is_tracked
 from ._plans.call import NO_AXIS, Axis, Call, Operation
@@ -29,10 +29,7 @@ _MAX, _MIN = _only("max", Reduction.MAX), _only("min", Reduction.MIN)
 
 
 def _integer_ddof(ddof: Any) -> int:
-    try:
-        whole = operator.index(ddof)
-    except TypeError:
-        raise TypeError(f"ddof must be an integer, not {ddof!r}") from None
+    whole = integer(ddof, "ddof")
     if whole not in _DDOF_RANGE:
         raise ValueError(f"ddof must fit a signed 64-bit integer, but is {whole}")
     return whole

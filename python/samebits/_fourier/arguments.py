@@ -1,7 +1,6 @@
 """From NumPy's arguments to a Transform."""
 
 import math
-import operator
 from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias
 
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from .._call.arrays import Array
+from .._call.integers import integer
 from .._interop.pytorch import is_tracked
 from .._plans.call import Shape
 from .._plans.codes import FftKind
@@ -25,13 +25,6 @@ WAYS = {
     "irfft": (FftKind.HALF_TO_REAL, True),
 }
 _WHOLE_AXIS = -1  # as a length in `s`
-
-
-def _integer(value: Any, argument: str) -> int:
-    try:
-        return operator.index(value)
-    except TypeError:
-        raise TypeError(f"{argument} must be an integer, not {value!r}") from None
 
 
 def _listed(values: Any, argument: str) -> list[Any]:
@@ -73,15 +66,15 @@ def along_axis(
 ) -> Any:
     signal = _signal(a, out)
     shape = signal.array.shape
-    axis = normalize_axis_index(_integer(axis, "axis"), len(shape))
-    n = _usual_length(kind, shape[axis]) if n is None else _integer(n, "n")
+    axis = normalize_axis_index(integer(axis, "axis"), len(shape))
+    n = _usual_length(kind, shape[axis]) if n is None else integer(n, "n")
     return signal.transformed(with_norm(kind, backward, (axis,), (n,), norm), on_device)
 
 
 def axes_and_lengths(kind: FftKind, shape: Shape, s: Any, axes: Any) -> tuple[Shape, Shape]:
     s = None if s is None else _listed(s, "s")
     axes = range(-len(shape if s is None else s), 0) if axes is None else _listed(axes, "axes")
-    axes = tuple(normalize_axis_index(_integer(axis, "an axis"), len(shape)) for axis in axes)
+    axes = tuple(normalize_axis_index(integer(axis, "an axis"), len(shape)) for axis in axes)
     if len(set(axes)) < len(axes):
         raise ValueError(f"axes must name each axis once, but they are {axes}")
     if not axes and kind != FftKind.COMPLEX:
@@ -92,7 +85,7 @@ def axes_and_lengths(kind: FftKind, shape: Shape, s: Any, axes: Any) -> tuple[Sh
     def length_of(axis: int, given: Any) -> int:
         if given is None:
             return _usual_length(kind, shape[axis]) if axis == axes[-1] else shape[axis]
-        length = _integer(given, "a length in s")
+        length = integer(given, "a length in s")
         return shape[axis] if length == _WHOLE_AXIS else length
 
     return axes, tuple(map(length_of, axes, s or [None] * len(axes)))
