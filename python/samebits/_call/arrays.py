@@ -40,6 +40,8 @@ def _is_real(item: object) -> bool:
 def _from_sequence(sequence: Sequence[Any], argument: str) -> Any:
     contents = contents_of(sequence)
     arrays = [item for item in contents.arrays if type(item) is not np.ndarray]
+    if pytorch.is_tracked(*arrays):
+        raise ValueError(f"{argument} holds tensors that PyTorch tracks: use torch.stack")
     for item in arrays:
         as_array(item, argument)
     require_same_labels({f"{argument}'s item {i}": item for i, item in enumerate(arrays)})

@@ -63,7 +63,7 @@ class _Reading(Rule):
         self._add_at = add_at
 
     def compute(self, *inputs: Tensor) -> Tensor:
-        return _row_by_row(lambda index, bins: bins[index], *inputs)
+        return _row_by_row(lambda index, bins: bins[index.long()], *inputs)
 
     def pull_back(self, position: int, grad: Tensor, inputs: Tensors) -> Tensor:
         index, zeros = inputs
@@ -85,7 +85,9 @@ def tracked_bincount(
             f"i and weights must have one axis and one length, but have the shapes "
             f"{tuple(index.shape)} and {tuple(weights.shape)}"
         )
-    return _Binning(bincount, add_at)(index if index.is_floating_point() else index.long(), weights)
+    if index.dtype == torch.bool or not len(index):  # [] has become floats
+        index = index.long()
+    return _Binning(bincount, add_at)(index, weights)
 
 
 def tracked_add_at(add_at: AddAt, a: Any, i: Any, values: Any) -> None:

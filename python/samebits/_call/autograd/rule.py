@@ -39,7 +39,7 @@ class Rule(abc.ABC):
             return self.compute(*inputs)
         if any(map(_is_in_a_batch_of_gradients, inputs)):
             return _on_a_batch_of_gradients(self, inputs)
-        return _Function.apply(self, *inputs)  # type: ignore[no-untyped-call, no-any-return]
+        return Samebits.apply(self, *inputs)  # type: ignore[no-untyped-call, no-any-return]
 
 
 def is_inexact(x: Tensor) -> bool:
@@ -66,7 +66,9 @@ def _on_a_batch_of_gradients(rule: Rule, inputs: Tensors) -> Tensor:
     return torch._add_batch_dim(rule(*stacks), 0, level)
 
 
-class _Function(torch.autograd.Function):
+class Samebits(torch.autograd.Function):
+    """It serves every rule. Users see its name, in a tensor's `grad_fn`."""
+
     @staticmethod
     def forward(rule: Rule, *inputs: Tensor) -> Tensor:
         return rule.compute(*inputs)
@@ -88,7 +90,7 @@ class _Function(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor | None) -> tuple[Tensor | None, ...]:
-        inputs = _Function._inputs(ctx)
+        inputs = Samebits._inputs(ctx)
         return None, *(
             ctx.rule.pull_back(position, grad, inputs) if is_needed and grad is not None else None
             for position, is_needed in enumerate(ctx.needs_input_grad[1:])
@@ -96,7 +98,7 @@ class _Function(torch.autograd.Function):
 
     @staticmethod
     def jvp(ctx: Any, _: None, *tangents: Tensor | None) -> Any:
-        return ctx.rule.push_forward(tangents, _Function._inputs(ctx), _blank(*ctx.forms[-1]))
+        return ctx.rule.push_forward(tangents, Samebits._inputs(ctx), _blank(*ctx.forms[-1]))
 
     @staticmethod
     def vmap(_: Any, axes: tuple[Any, ...], rule: Rule, *inputs: Tensor) -> tuple[Tensor, int]:
