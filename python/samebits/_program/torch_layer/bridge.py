@@ -40,6 +40,15 @@ class _Memory:
         }
 
 
+def resolved(x: Tensor) -> Tensor:
+    """x with no conjugation or negation pending."""
+    if x.is_neg() and x.is_complex():
+        # PyTorch's vector code subtracts from 0, so a zero's sign would depend on its place.
+        parts = torch.view_as_real(torch._neg_view(x).clone())
+        return torch.view_as_complex(parts.neg_())
+    return x.clone() if x.is_neg() or x.is_conj() else x
+
+
 def as_operand(value: Any) -> Any:
     """A tensor as samebits takes it, in the same memory. Anything else stays as it is."""
     if not isinstance(value, Tensor):
@@ -47,7 +56,7 @@ def as_operand(value: Any) -> Any:
     if value._is_zerotensor():  # it has no memory
         value = torch.zeros(value.shape, dtype=value.dtype, device=value.device)
     elif value.is_neg() or value.is_conj():
-        value = value.clone()
+        value = resolved(value)
     if not value.is_cpu:
         return value.detach()
     dtype = NUMPY_DTYPES[value.dtype]
@@ -75,11 +84,17 @@ def compute(function: Callable[..., Any], out: Tensor, *inputs: Any, **options: 
 
 def convert(out: Tensor, x: Tensor) -> Tensor:
     """Writes x to a real or complex tensor, rounded once, and with its NaNs made canonical."""
+    if out.is_conj() or out.is_neg():
+        return out.copy_(convert(torch.empty_like(out), x))
     return compute(astype, out, x, dtype=out.dtype)
 
 
 def cast(x: Tensor, dtype: torch.dtype) -> Tensor:
-    return x if x.dtype == dtype else convert(torch.empty_like(x, dtype=dtype), x)
+    """As in PyTorch, a complex number becomes real by losing its imaginary part."""
+    if x.dtype == dtype:
+        return x
+    values = resolved(x).real if x.is_complex() and not dtype.is_complex else x
+    return convert(torch.empty_like(x, dtype=dtype), values)
 
 
 def working_dtype(dtype: torch.dtype) -> torch.dtype:
@@ -87,5 +102,9 @@ def working_dtype(dtype: torch.dtype) -> torch.dtype:
     return torch.float32 if dtype in NARROW else dtype
 
 
+def widest_dtype(dtype: torch.dtype) -> torch.dtype:
+    return torch.complex128 if dtype.is_complex else torch.float64
+
+
 def rounded(number: float, dtype: torch.dtype) -> float:
-    return float(astype(number, FLOATS[dtype].name))
+    return float(astype(number, INEXACT[dtype].part.name))

@@ -8,11 +8,13 @@ from . import (  # noqa: F401 - each registers its definitions
     arithmetic,
     attention,
     casts,
+    complex_numbers,
     convolution,
     ctc,
     distances,
     distributions,
     formulas,
+    fourier,
     grids,
     histograms,
     indexing,
@@ -30,6 +32,7 @@ from . import (  # noqa: F401 - each registers its definitions
     resampling,
     special,
     tails,
+    windows,
 )
 
 if torch.distributed.is_available():

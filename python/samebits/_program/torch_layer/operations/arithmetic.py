@@ -11,7 +11,7 @@ import samebits as sb
 
 from ...._plans.formats import FLOAT64
 from .. import bridge
-from ..definitions import primitive
+from ..definitions import also_complex, primitive
 
 Operand = Tensor | float
 
@@ -19,6 +19,8 @@ _SAME_NAME = """
     acos acosh asin asinh atan atan2 atanh cos cosh erf erfc exp exp2 expm1 hypot lgamma log log10
     log1p log2 logaddexp pow rsqrt sigmoid sin sinh sqrt tan tanh
 """
+_TRUE_DIVISIONS = "div.Tensor div.Scalar div.out div.Scalar_out div_.Tensor div_.Scalar"
+_SCALAR_LERPS = "lerp.Scalar lerp.Scalar_out lerp_.Scalar"
 
 
 def _operand(value: Operand, out: Tensor) -> Any:
@@ -57,6 +59,8 @@ def _scratch(out: Tensor) -> Tensor:
 
 def _fma(out: Tensor, x: Operand, y: Operand, z: Operand) -> Tensor:
     """x·y + z, where a factor may be scratch that is wider than `out`."""
+    if out.is_complex():  # the product is rounded first
+        return _apply(sb.add, out, _apply(sb.multiply, _scratch(out), x, y), z)
     if out.dtype in bridge.NARROW:
         return bridge.convert(out, _apply(sb.fma, _scratch(out), x, y, z))
     return _apply(sb.fma, out, x, y, z)
@@ -86,7 +90,7 @@ def mul(out: Tensor, x: Operand, y: Operand) -> Tensor:
     return _step(sb.multiply, out, x, y)
 
 
-@primitive("div.Tensor div.Scalar div.out div.Scalar_out div_.Tensor div_.Scalar")
+@primitive(_TRUE_DIVISIONS)
 def div(out: Tensor, x: Operand, y: Operand) -> Tensor:
     return _step(sb.divide, out, x, y)
 
@@ -112,10 +116,14 @@ def addcdiv(out: Tensor, x: Tensor, a: Tensor, b: Tensor, *, value: float = 1) -
     return _fma(out, _apply(sb.divide, _scratch(out), a, b), value, x)
 
 
-@primitive("lerp.Scalar lerp.Scalar_out lerp_.Scalar")
+@primitive(_SCALAR_LERPS)
 def lerp(out: Tensor, start: Tensor, end: Tensor, weight: float) -> Tensor:
     """It starts from the nearer end, so that both ends are exact."""
     difference = _apply(sb.subtract, _scratch(out), end, start)
     if abs(weight) < 0.5:
         return _fma(out, difference, weight, start)
     return _fma(out, difference, weight - 1, end)
+
+
+also_complex(f"add sub rsub mul {_TRUE_DIVISIONS} reciprocal addcmul addcdiv {_SCALAR_LERPS}")
+also_complex("sqrt exp log sin cos tan sinh cosh tanh")

@@ -5,8 +5,8 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ..definitions import sequence
-from ..rehearsal import Layout
+from ..definitions import complex_sequence, sequence
+from ..layouts import Layout
 
 
 def _steps_from(start: float, step: float, counts: Tensor) -> Tensor:
@@ -44,3 +44,17 @@ def logspace(
 ) -> Tensor:
     powers = torch.pow(base, _spaced(result, float(start), float(end), steps))
     return powers.to(result.dtype)
+
+
+@complex_sequence("linspace", takes_layout=True)
+def complex_linspace(result: Layout, start: Any, end: Any, steps: int, **_: Any) -> Tensor:
+    start, end = complex(start), complex(end)
+    real = _spaced(result, start.real, end.real, steps)
+    return torch.complex(real, _spaced(result, start.imag, end.imag, steps))
+
+
+@complex_sequence("logspace", takes_layout=True)
+def complex_logspace(
+    result: Layout, start: Any, end: Any, steps: int, base: float = 10, **_: Any
+) -> Tensor:
+    return torch.pow(base, complex_linspace(result, start, end, steps))

@@ -12,7 +12,7 @@ import samebits as sb
 
 from .. import bridge
 from ..context import unrouted
-from ..definitions import primitive, sequence
+from ..definitions import also_complex, complex_sequence, primitive, sequence
 
 Dims = Sequence[int] | int | None
 
@@ -36,8 +36,21 @@ def _reduce(
     dtype: torch.dtype | None = None,
 ) -> Tensor:
     """As in PyTorch, the terms are first converted to the result's dtype."""
-    x = bridge.cast(x, out.dtype)
+    return _reduce_as_is(function, out, bridge.cast(x, out.dtype), dim, keepdim)
+
+
+def _reduce_as_is(
+    function: Callable[..., Any], out: Tensor, x: Tensor, dim: Dims, keepdim: bool
+) -> Tensor:
     return bridge.compute(function, out, x, axis=_axes(x, dim), keepdims=keepdim)
+
+
+def _measure(
+    function: Callable[..., Any], out: Tensor, x: Tensor, dim: Dims, keepdim: bool
+) -> Tensor:
+    """For a result that is real even if the terms are complex."""
+    x = bridge.cast(x, out.dtype.to_complex() if x.is_complex() else out.dtype)
+    return _reduce_as_is(function, out, x, dim, keepdim)
 
 
 _PLAIN: dict[str, Callable[..., Any]] = {
@@ -64,9 +77,9 @@ def _spread(
 ) -> Tensor:
     correction = 1 if correction is None else correction
     if correction == int(correction) >= 0:
-        return _reduce(functools.partial(function, ddof=int(correction)), out, x, dim, keepdim)
+        return _measure(functools.partial(function, ddof=int(correction)), out, x, dim, keepdim)
     count = x.numel() // max(out.numel(), 1)
-    wide = _reduce(sb.var, torch.empty_like(out, dtype=torch.float64), x, dim, keepdim)
+    wide = _measure(sb.var, torch.empty_like(out, dtype=torch.float64), x, dim, keepdim)
     bridge.compute(sb.multiply, wide, wide, count)
     bridge.compute(sb.divide, wide, wide, max(count - correction, 0))
     return bridge.convert(out, bridge.compute(sb.sqrt, wide, wide) if function is sb.std else wide)
@@ -101,7 +114,7 @@ def trace(x: Tensor) -> Tensor:
 def power_sum(
     x: Tensor, order: float = 2, dim: Any = None, keepdim: bool = False, *, dtype: Any = None
 ) -> Tensor:
-    return x.double().abs().pow(order).sum(dim)
+    return x.to(bridge.widest_dtype(x.dtype)).abs().pow(order).sum(dim)
 
 
 @sequence("linalg_vector_norm norm", widen=False, takes_layout=True)
@@ -114,10 +127,10 @@ def vector_norm(
     *,
     dtype: Any = None,
 ) -> Tensor:
-    x = x.to(result.dtype)
+    x = x.to(result.dtype.to_complex() if x.is_complex() else result.dtype)
     if order is None or order == 2:
         with unrouted():
-            return _reduce(sb.norm, result.empty(), x, dim, keepdim)
+            return _reduce_as_is(sb.norm, result.empty(), x, dim, keepdim)
     if order == 0:
         return (x != 0).sum(dim)
     if order == 1 or (order > 0 and not x.numel()):
@@ -155,7 +168,7 @@ primitive("_log_softmax log_softmax")(functools.partial(_along, sb.log_softmax))
 
 def _scan(combine: Callable[[Tensor, Tensor], Tensor], x: Tensor, dim: int) -> Tensor:
     """Hillis and Steele's scan, in float64: each item takes in the one 1, 2, 4… places before."""
-    x, distance = x.double(), 1
+    x, distance = x.to(bridge.widest_dtype(x.dtype)), 1
     while x.ndim and distance < x.shape[dim]:
         rest = x.shape[dim] - distance
         combined = combine(x.narrow(dim, 0, rest), x.narrow(dim, distance, rest))
@@ -173,6 +186,25 @@ def logcumsumexp(x: Tensor, dim: int) -> Tensor:
     return _scan(torch.logaddexp, x, dim)
 
 
+@complex_sequence("prod")
+def complex_prod(
+    x: Tensor, dim: int | None = None, keepdim: bool = False, *, dtype: torch.dtype | None = None
+) -> Tensor:
+    """The contract's tree, in complex128."""
+    x = x.to(dtype or x.dtype).to(torch.complex128)
+    x = x.flatten() if dim is None or not x.ndim else x.movedim(dim, 0)
+    while (count := len(x)) > 1:
+        x = torch.cat([x[: count - 1 : 2] * x[1::2], x[count - count % 2 :]])
+    return x[0] if count else x.new_ones(x.shape[1:])
+
+
+@complex_sequence("logsumexp")
+def complex_logsumexp(x: Tensor, dim: list[int], keepdim: bool = False) -> Tensor:
+    x = x.to(torch.complex128)
+    shift = x.real.amax(dim, keepdim=True).nan_to_num(0, 0, 0) if x.numel() else 0
+    return (x - shift).exp().sum(dim, keepdim=True).log() + shift
+
+
 @sequence("_safe_softmax", widen=False)
 def safe_softmax(x: Tensor, dim: int, dtype: torch.dtype | None = None) -> Tensor:
     """A row that is all masked gives zeros."""
@@ -188,3 +220,8 @@ def softmax_backward(grad: Tensor, y: Tensor, dim: int, _dtype: torch.dtype) -> 
 @sequence("_log_softmax_backward_data")
 def log_softmax_backward(grad: Tensor, y: Tensor, dim: int, _dtype: torch.dtype) -> Tensor:
     return torch.addcmul(grad, y.exp(), -grad.sum(dim, keepdim=True))
+
+
+also_complex("softmax log_softmax")  # with a real dtype
+also_complex("sum nansum mean var std var_mean std_mean trace cumsum cumprod")
+also_complex("logcumsumexp _logcumsumexp linalg__powsum linalg_vector_norm norm dist renorm")
