@@ -18,6 +18,7 @@ from . import (  # noqa: F401 - each registers its definitions
     grids,
     histograms,
     indexing,
+    linalg,
     losses,
     normalization,
     optimizers,
