@@ -195,6 +195,7 @@ def test_slopes_neither_cancel_nor_overflow(name):
         (sb.prod, [2, 0, 0], [0, 0, 0]),
         (lambda x: sb.bincount([], x), [], []),
         (lambda x: sb.bincount(np.uint8([1, 1]), x), [5, 6], [1, 1]),
+        (lambda x: sb.tanh(sb.add(x, 1j)), [800], [0]),
         (sb.nansum, [1, math.nan], [1, 0]),
         (lambda x: sb.pow(x, 2), [-3, 0], [-6, 0]),
         (lambda x: sb.pow(x, 0), [0], [0]),

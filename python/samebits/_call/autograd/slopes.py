@@ -51,6 +51,11 @@ def _sign(x: Value) -> Value:
     return x.unless(x.tensor > 0, 1).unless(x.tensor < 0, -1).unless(x.tensor == 0, 0)
 
 
+def _over_square(x: Value) -> Value:
+    """1/x². One over a complex infinity would be NaN."""
+    return _square(1 / (x.unless(x.tensor.isinf(), math.inf) if x.tensor.is_complex() else x))
+
+
 def _trigamma(x: Value) -> Value:
     is_left = x.tensor < 0.5
     z = x.unless(is_left, 1 - x)
@@ -114,7 +119,7 @@ OF_FUNCTIONS: dict[str, Formulas] = {
     "expm1": (lambda d, x: d * x.exp(),),
     "sinh": (lambda d, x: d * x.cosh(),),
     "cosh": (lambda d, x: d * x.sinh(),),
-    "tanh": (lambda d, x: d * _square(1 / x.cosh()),),
+    "tanh": (lambda d, x: d * _over_square(x.cosh()),),
     "sigmoid": (lambda d, x: d * (x.sigmoid() * (-x).sigmoid()),),
     "softplus": (lambda d, x: d * x.sigmoid(),),
     "logaddexp": (
@@ -130,7 +135,7 @@ OF_FUNCTIONS: dict[str, Formulas] = {
     "atanh": (lambda d, x: d / ((1 - x) * (1 + x)),),
     "sin": (lambda d, x: d * x.cos(),),
     "cos": (lambda d, x: -d * x.sin(),),
-    "tan": (lambda d, x: d * _square(1 / x.cos()),),
+    "tan": (lambda d, x: d * _over_square(x.cos()),),
     "sinpi": (lambda d, x: d * (math.pi * x.cospi()),),
     "cospi": (lambda d, x: d * (-math.pi * x.sinpi()),),
     "tanpi": (lambda d, x: d * (math.pi / _square(x.cospi())),),
