@@ -71,11 +71,10 @@ def run(options: argparse.Namespace) -> Status:
 
 def _check(options: argparse.Namespace) -> Status:
     from ..conformance import verdict
+    from ..conformance.device_check import Request
     from ..conformance.display import Display, print_fact
 
-    request = verdict.Request(
-        options.device, options.level or "quick", options.repeat, options.case
-    )
+    request = Request(options.device, options.level or "quick", options.repeat, options.case)
     with contextlib.closing(Display()) as display:
         try:
             report = verdict.conform(installed("vectors"), request, display)
