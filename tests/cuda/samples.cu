@@ -102,3 +102,11 @@ struct plan {
 };
 
 extern "C" __global__ void follow(plan p, int *out) { *out = *p.x; }
+
+extern "C" __global__ void read_ints_as_one_word(int first, long long *out)
+{
+    __shared__ int slots[64];
+    slots[threadIdx.x] = first;
+    __syncthreads();
+    out[threadIdx.x] = *(long long *)(slots + first);
+}

@@ -100,6 +100,11 @@ def test_accesses_must_be_in_bounds_and_aligned(mock):
         launch("swap", 1, out, np.int32(64), BLOCK_BARRIER)
 
 
+def test_a_variable_is_no_better_aligned_than_it_asks(mock):
+    with pytest.raises(KernelError, match=r"misaligned.*: ld\.shared"):
+        launch("read_ints_as_one_word", 1, np.int32(0), mock.empty(64, np.int64))
+
+
 def test_addresses_in_a_struct_are_checked(mock):
     on_host, out = np.zeros(4), mock.empty(1, np.int32)
     with mock.cuda.Device(1):

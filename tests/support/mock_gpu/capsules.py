@@ -29,9 +29,8 @@ def _trampoline(name, signature, result, parameters):
     types = [ctype.strip() for ctype in listed.split(",") if ctype.strip()]
     declared = ", ".join(f"{ctype} a{i}" for i, ctype in enumerate(types))
     formats = "".join("O" if _is_object(ctype) else "L" for ctype in types)
-    passed = "".join(
-        f", a{i}" if _is_object(t) else f", (long long)a{i}" for i, t in enumerate(types)
-    )
+    casts = ("" if _is_object(ctype) else "(long long)" for ctype in types)
+    passed = "".join(f", {cast}a{i}" for i, cast in enumerate(casts))
     call = f'PyObject_CallFunction({name}_function, "({formats})"{passed})'
     if _is_object(result):  # CuPy still frees things while Python ends, when the mock is gone
         result, body = "PyObject *", f"return Py_IsInitialized() ? {call} : Py_NewRef(Py_None);"
@@ -49,9 +48,8 @@ def replace(module, mock):
     """Each function of the module `mock` takes the place of its namesake."""
     functions = dict(inspect.getmembers(mock, inspect.isfunction))
     capsules = module.__pyx_capi__
-    text = "".join(
-        _trampoline(n, *_SIGNATURE.search(repr(capsules[n])).groups()) for n in functions
-    )
+    signatures = {name: _SIGNATURE.search(repr(capsules[name])).groups() for name in functions}
+    text = "".join(_trampoline(name, *parts) for name, parts in signatures.items())
     include = f"-I{sysconfig.get_path('include')}"
     library = host_builds.library(f'#include <Python.h>\nextern "C" {{{text}}}', include)
     for name, function in functions.items():

@@ -5,12 +5,12 @@ import re
 from typing import NamedTuple
 
 from ..errors import KernelError
-from ..simulator import MOST_OPERANDS, opcodes
+from ..simulator import MOST_OPERANDS, WARP_LANES, opcodes
 from . import ptx
 from .layout import SINK
 from .modifiers import Opcode, decoded
 
-_OFFSET = 9  # its place in an instruction
+_OFFSET = -MOST_OPERANDS - 1  # its place in an instruction
 _ADDRESS = re.compile(r"\[\s*([^+\s\]]+)\s*(?:\+\s*(\S+?))?\s*\]")
 _WITH_CARRY = re.compile(r"(add|sub|mad)c\.|.*\.cc\.")
 
@@ -28,7 +28,7 @@ class Lowering:
     def __init__(self, function, layout, code, statics, callees):
         self._is_kernel, self._layout, self._code = function.is_kernel, layout, code
         self._callees, self._addresses = callees, collections.ChainMap({}, statics)
-        self._rows, self._shadowed = {"_": SINK, "WARP_SZ": layout.constant(32)}, []
+        self._rows, self._shadowed = {"_": SINK, "WARP_SZ": layout.constant(WARP_LANES)}, []
         self._labels, self._branches, self._arguments = {}, [], {}
         space = "param" if function.is_kernel else "local"
         results, parameters = (

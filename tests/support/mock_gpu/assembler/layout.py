@@ -1,15 +1,26 @@
 """Gives each register and constant of a module a row, and each variable storage and an address."""
 
+from typing import NamedTuple
+
 from ..simulator import SPACES, VARIABLE_BITS
 
 SINK = 0  # the row of results that are dropped
+
+
+class _Placed(NamedTuple):
+    """A Variable of program.hpp."""
+
+    space: int
+    address: int
+    start: int
+    size: int
 
 
 class Layout:
     def __init__(self):
         self.registers = SINK + 1
         self.constants = {}
-        self.variables = []  # as program.hpp has them
+        self.variables = []
         self.sizes = dict.fromkeys(SPACES, 0)
         self.statics = b""  # the global and constant variables
 
@@ -25,17 +36,21 @@ class Layout:
         storage = "global" if space == "const" else space
         start = -(-self.sizes[storage] // variable.alignment) * variable.alignment
         self.sizes[storage] = start + variable.size
-        self.variables.append((SPACES.index(space), start, variable.size or 1 << VARIABLE_BITS))
-        return len(self.variables) << VARIABLE_BITS
+        # It is no better aligned than it asks. But CuPy's reductions keep doubles in a char array.
+        skew = variable.alignment if variable.alignment > 1 else 0
+        address = (len(self.variables) + 1 << VARIABLE_BITS) + skew
+        size = variable.size or 1 << VARIABLE_BITS
+        self.variables.append(_Placed(SPACES.index(space), address, start, size))
+        return address
 
     def _at(self, address):
         return self.variables[(address >> VARIABLE_BITS) - 1]
 
     def space_of(self, address):
-        return self._at(address)[0]
+        return self._at(address).space
 
     def start_of(self, address):
-        return self._at(address)[1]
+        return self._at(address).start
 
     def initialise(self, address, item_bytes, values):
         """The variable is the last that was placed."""

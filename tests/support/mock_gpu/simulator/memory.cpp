@@ -32,8 +32,8 @@ const char *const SPACE_NAMES[] = {"generic", "global", "const", "param", "share
 Region variable_at(const Warp &warp, u32 number)
 {
     const Launch &launch = warp.block->launch;
-    auto [space, start, size] = launch.variables[number];
-    Region region{u64(number + 1) << VARIABLE_BITS, size, space};
+    auto [space, address, start, size] = launch.variables[number];
+    Region region{address, size, space};
     if (space == LOCAL) {
         region.bytes = warp.locals + start;
         region.lane_stride = launch.local_bytes;

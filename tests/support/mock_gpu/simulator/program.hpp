@@ -34,12 +34,13 @@ struct Instruction {
     s32 operands[9]; /* rows of registers, or complemented, of constants */
 };
 
-/* Variable n has the addresses from (n + 1) << VARIABLE_BITS on, in its own space and as generic
-   ones. So each has bounds of its own, and no stray index reaches another. */
+/* Variable n lies just past the address (n + 1) << VARIABLE_BITS, in its own space and in the
+   generic one. So each has bounds of its own, and no stray index reaches another. */
 constexpr u32 VARIABLE_BITS = 20;
 
 struct Variable {
     Space space;
+    u32 address;
     u32 start, size; /* in the storage of its space */
 };
 
