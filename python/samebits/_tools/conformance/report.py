@@ -36,19 +36,21 @@ def _parse(path: Path) -> Any:
             raise ValueError("it is empty")
         if cause := foreign_cause(head):
             raise ValueError(cause)
-        if head.decode(json.detect_encoding(head), "replace").lstrip()[:1] not in ("{", ""):
-            raise ValueError("it is not a conformance report")
         if os.fstat(file.fileno()).st_size > _MOST_BYTES:
             raise ValueError("it is too large to be a conformance report")
         content = head + file.read(_MOST_BYTES)
+    if b"{" not in head:
+        raise ValueError("it is not a conformance report")
     try:
-        text = content.decode(json.detect_encoding(content)).strip()
-        report, end = json.JSONDecoder().raw_decode(text)
+        return json.loads(content)
     except (ValueError, RecursionError) as error:
-        raise ValueError(f"its JSON is truncated or damaged ({error})") from None
-    if end < len(text):
-        raise ValueError("it is not one conformance report: more text follows its first object")
-    return report
+        if getattr(error, "msg", "") == "Extra data":
+            cause = "it is not one conformance report: more text follows its first object"
+        elif 0 in (getattr(error, "pos", None), getattr(error, "start", None)):  # from its start
+            cause = "it is not a conformance report"
+        else:
+            cause = f"its JSON is truncated or damaged ({error})"
+        raise ValueError(cause) from None
 
 
 def _require_keys(part: Any, keys: _Keys, name: str) -> None:
