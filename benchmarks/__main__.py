@@ -43,6 +43,7 @@ TABLES = {
     "matmul": matmul.rows,
     "complex": complex_numbers.rows,
     "fft": fft.rows,
+    "fft-memory": fft.memory_rows,
     "linalg": linalg.rows,
     "accumulator": accumulator.rows,
     "random": random.rows,

@@ -1,7 +1,9 @@
 """Fourier transforms, as time over NumPy's, with PyTorch's MKL beside them."""
 
+import os
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -16,20 +18,20 @@ from .timing import best_seconds
 N = 2**14
 ROUNDS = 7
 
+# Prints the peak of the first call, which makes the tables, and that of the second.
 _PEAK_MEMORY = """
 import sys, numpy as np, samebits as sb
-t = np.arange(2**20) * (2 * np.pi / 2**20)
-x = np.empty(len(t), complex)
-x.real = np.exp(np.sin(t)) if sys.argv[1] == "smooth" else np.random.default_rng(0).random(len(t))
-x.imag = x.real[::-1]
-sb.fft.fft(x[:64])
-with open("/proc/self/clear_refs", "w") as file: file.write("5")  # forgets the peak so far
+transform, x = getattr(sb.fft, sys.argv[1]), np.load(sys.argv[2])
+sb.fft.fft([1, 2])
 def kilobytes(field):
     return next(int(line.split()[1]) for line in open("/proc/self/status") if field in line)
-before = kilobytes("VmRSS")
-y = sb.fft.fft(x)
-print((kilobytes("VmHWM") - before) * 1024 / y.nbytes - 1)
+for call in range(2):
+    with open("/proc/self/clear_refs", "w") as file: file.write("5")  # forgets the peak so far
+    before = kilobytes("VmRSS")
+    output_bytes = transform(x).nbytes
+    print(f"{(kilobytes('VmHWM') - before) * 1024 / output_bytes - 1:.1f}")
 """
+_FREES_AT_ONCE = {"MALLOC_MMAP_THRESHOLD_": "65536"}  # or the second call would reuse the first's
 
 
 def _noise(*shape: int) -> Any:
@@ -41,9 +43,13 @@ def _smooth(n: int) -> Any:
     return np.exp(np.sin(t) + 1j * np.cos(t + 0.3))
 
 
+def _pulse(n: int) -> Any:
+    return np.exp(-np.square((np.arange(n) - n // 2) * (80 / n))).astype(complex)
+
+
 def _cases() -> dict[str, tuple[str, Any, str]]:
     """Each has its function, its input and its target."""
-    pulse = np.exp(-np.square((np.arange(N) - N // 2) / 200)).astype(complex)
+    grid = np.linspace(-30.1, 30.1, 128)
     return {
         "noise, 2¹⁴": ("fft", _noise(N), "1.5"),
         "noise, 2²⁰": ("fft", _noise(2**20), "1.5"),
@@ -54,8 +60,13 @@ def _cases() -> dict[str, tuple[str, Any, str]]:
         "noise, the prime 4,001": ("fft", _noise(4001), "3"),
         "smooth data, 2¹⁴": ("fft", _smooth(N), "4"),
         "a constant, 2¹⁴": ("fft", np.full(N, 0.1 + 0.7j), "4"),
-        "a symmetric pulse whose tails underflow, 2¹⁴": ("fft", pulse, "40"),
+        "a symmetric pulse whose tails underflow, 2¹⁴": ("fft", _pulse(N), "40"),
         "smooth data, 2²⁰": ("fft", _smooth(2**20), "4"),
+        "a Gaussian image whose tails underflow, 128²": (
+            "fft2",
+            np.exp(-np.add.outer(grid**2, grid**2)),
+            "40",
+        ),
         "`irfft` of noise, 2¹⁴": ("irfft", _noise(N // 2 + 1), ""),
         "`rfft` of 256 rows of 256": ("rfft", _noise(256, 256).real.copy(), ""),
     }
@@ -74,11 +85,24 @@ def rows() -> Iterator[list[str]]:
         large, small = best_seconds([partial(sb.fft.fft, _noise(m)) for m in (10 * n, n)], ROUNDS)
         growth = large / small / (10 * np.log(10 * n) / np.log(n))
         yield [f"our time over n log n, at {10 * n:,} over that at {n:,}", "", f"{growth:.2f}", ""]
-    for kind in ("noise", "smooth") if sys.platform == "linux" else ():
-        peak = float(subprocess.check_output([sys.executable, "-c", _PEAK_MEMORY, kind]))
-        yield [
-            f"extra memory over the output's, {kind}, 2²⁰, with new tables",
-            "8",
-            f"{peak:.1f}",
-            "",
-        ]
+
+
+def memory_rows() -> Iterator[list[str]]:
+    cases = {
+        "noise, 2²⁰": ("fft", _noise(2**20)),
+        "complex64 noise, 2²⁰": ("fft", _noise(2**20).astype(np.complex64)),
+        "smooth data, 2²⁰": ("fft", _smooth(2**20)),
+        "a symmetric pulse, 2²⁰": ("fft", _pulse(2**20)),
+        "`rfft2` of noise, 1024²": ("rfft2", _noise(1024, 1024).real),
+        "`irfft2` of complex64 noise, 1024²": ("irfft2", _noise(1024, 513).astype(np.complex64)),
+        "noise, 64 rows of the prime 4,001": ("fft", _noise(64, 4001)),
+        "noise, the prime 40,009": ("fft", _noise(40_009)),
+        "noise, the prime 400,009": ("fft", _noise(400_009)),
+    }
+    yield ["extra memory, over the output's", "first call", "later calls"]
+    for label, (name, x) in cases.items() if sys.platform == "linux" else ():
+        with tempfile.NamedTemporaryFile(suffix=".npy") as file:
+            np.save(file.name, x)
+            command = [sys.executable, "-c", _PEAK_MEMORY, name, file.name]
+            peaks = subprocess.check_output(command, env=os.environ | _FREES_AT_ONCE, text=True)
+        yield [label, *peaks.split()]

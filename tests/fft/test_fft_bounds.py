@@ -42,12 +42,12 @@ def value_of(part, bits):
     return sum(Fraction(word) / 2 ** (bits * k) for k, word in enumerate(part))
 
 
-def worst_share_of_bound(native, x, norm, taste, words, samples):
-    """Of the errors of some outputs of fftn(x), where the largest part of x is from 1 to 2."""
-    plan = ffi.from_buffer("sb_fft_plan *", layout_of("fft", x, x.shape, norm).plan)
+def worst_share_of_bound(native, x, norm, taste, words, samples, name="fft"):
+    """Of the errors of some outputs, where no part of x is above 2. irfft's x is unfolded."""
+    plan = ffi.from_buffer("sb_fft_plan *", layout_of(name, x, x.shape, norm).plan)
     program, bits = make_program(plan, taste, words), native.bits_per_word(words)
     work = [np.empty((items, words, 2)) for items in program.items]
-    room, y = np.empty((2048, words, 2)), np.empty((*x.shape, words, 2))
+    room, y = np.empty((2048, words, 2)), np.full((*x.shape, words, 2), np.nan)
     which, survey = ffi.new("long long[1]"), ffi.new("sb_fft_survey *", [0x3FF << 52, 0])
     arrays = ffi.new("sb_fft_arrays *", [1, which, ffi.from_buffer(x), survey])
     arrays.words = [ffi.from_buffer("double[]", array) for array in work]
@@ -59,10 +59,12 @@ def worst_share_of_bound(native, x, norm, taste, words, samples):
     scale = Fraction(2) ** ending.exponent
     bound = Fraction(ending.error) * scale / 2 ** (bits * (words - 1))
     assert bound * plan.divisor < Fraction(2) ** ending.error_exponent
-    true, worst = oracle.Spectrum(x, False, plan.divisor, plan.takes_root), 0
-    for flat in np.unique(np.linspace(0, x.size - 1, samples).astype(int)):
+    true, worst = oracle.Spectrum(x, bool(plan.backward), plan.divisor, plan.takes_root), 0
+    written = np.flatnonzero(~np.isnan(y[..., 0, 0]))  # a real signal's others are conjugates
+    for flat in written[np.unique(np.linspace(0, len(written) - 1, samples).astype(int))]:
         index = tuple(map(int, np.unravel_index(flat, x.shape)))
-        for part, ideal in zip(y[index].T.tolist(), true.parts(index), strict=True):
+        found = y[index].T.tolist()[plan.backward :]  # irfft's are the second parts alone
+        for part, ideal in zip(found, true.parts(index), strict=False):
             ends = ideal.enclosure(bits * words + 128)
             worst = max(worst, *(abs(value_of(part, bits) * scale - end) for end in ends))
     return worst / bound
@@ -88,6 +90,26 @@ def test_the_error_is_within_its_bound(native, words, taste):
     shares = [
         worst_share_of_bound(native, x, norm, taste, words, samples=6)
         for shape, norm in zip(shapes, ["backward", "ortho", "forward"] * 4, strict=False)
+        for x in inputs(shape)
+    ]
+    assert 2**-14 < max(shares) <= 1, [float(share) for share in shares]
+
+
+def unfolded(x):
+    """Its first column, and any middle one, are not their own mirrors."""
+    mirror, k = np.roll(np.flip(x), 1, range(x.ndim)).conj(), np.arange(x.shape[-1])
+    return np.where(mirror == x.conj(), x.real, np.where(2 * k <= len(k), x, mirror))
+
+
+@pytest.mark.slow_but("*-2-*")
+@pytest.mark.parametrize("taste", [CPU, GPU], ids=["cpu", "gpu"])
+@pytest.mark.parametrize("words", WORDS[:5])
+@pytest.mark.parametrize("name", ["fft", "irfft"], ids=["signal", "spectrum"])
+def test_the_error_of_packed_real_numbers(native, name, words, taste):
+    make_real = unfolded if name == "irfft" else lambda x: x.real.copy()
+    shares = [
+        worst_share_of_bound(native, make_real(x), "forward", taste, words, 6, name)
+        for shape in [(2,), (256,), (2 * 11 * 13,), (375,), (6, 17), (5, 3, 4)]
         for x in inputs(shape)
     ]
     assert 2**-14 < max(shares) <= 1, [float(share) for share in shares]

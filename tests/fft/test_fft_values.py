@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import samebits as sb
-from complex_values import PART_FORMATS, assert_parts, parts
+from complex_values import PART_FORMATS, assert_parts, in_format, parts
 from conformance import signals
 from conformance.formats import FLOAT32, FLOAT64
 from conformance.oracle import fft as oracle
@@ -185,6 +185,38 @@ def test_a_symmetry_of_one_axis_counts_only_if_it_is_exact(symmetry, axis, chang
     y, words = in_at_most(_cpu.core()[1].SB_FFT_MOST_WORDS, x)
     assert_parts(y, oracle.transform("fft", x, x.shape, "backward", FLOAT64), FLOAT64)
     assert (words > 4) == (change != 0)
+
+
+def with_a_hidden_symmetry(symmetry, format):
+    """The parts differ in size nearly as much as they can, and no shortcut knows the symmetry."""
+    z = signal("noise", (7, 7), FLOAT64)
+    z[0, 3:6] *= 2.0 ** np.linspace(-60, format.lowest_exponent + 10, 3).round()
+    z = in_format(z, format)
+    return {
+        "transposed": np.triu(z.real) + np.triu(z.real, 1).T,
+        "negated by a shift": np.concatenate([z[0], z[1], -z[0], -z[1]]),
+        "turned by a shift": np.concatenate([z[0], 1j * z[0], -z[0], -1j * z[0]]),
+    }[symmetry]
+
+
+@pytest.mark.parametrize("is_exact", [True, False])
+@pytest.mark.parametrize("format", PART_FORMATS, ids=str)
+@pytest.mark.parametrize("symmetry", ["transposed", "negated by a shift", "turned by a shift"])
+def test_slices_prove_the_zeros_of_any_symmetry_that_is_exact(symmetry, format, is_exact):
+    x = with_a_hidden_symmetry(symmetry, format)
+    x.flat[5] += 0 if is_exact else 2.0 ** (format.lowest_exponent + 8)
+    y, words = in_at_most(_cpu.core()[1].SB_FFT_MOST_WORDS, x)
+    assert_parts(y, oracle.transform("fft", x, x.shape, "backward", format), format)
+    assert words <= 2 or not is_exact
+
+
+def test_each_signal_of_a_batch_has_slices_of_its_own():
+    exact = with_a_hidden_symmetry("negated by a shift", FLOAT64)
+    x = np.stack([exact * 2.0**k for k in (0, 900, 30, 0, 1023, 500)] * 2)
+    x[2], x[3] = signal("noise", exact.shape, FLOAT64), np.where(abs(exact) > 1e-99, exact, 0)
+    x[7, 5] *= 1 + 2.0**-52
+    for name in NAMES:
+        assert_transform(name, x, exact.shape, "ortho", FLOAT64)
 
 
 NEAR_TIE = np.array([1 + 2.0**-52, 2.0**-53, -(2.0**-900)] + [0] * 45)

@@ -21,6 +21,8 @@ void run_pass(const sb_fft_plan *plan, const sb_fft_pass *pass, const sb_fft_end
         for (sb_i64 t = 0, place = 0; t < work.lines[0].written; t++) {
             double *y = out + sb_place_output(&work, work.lines, t).own * 2 * words;
             sb_finish_output(y, &work, &factors, t, place, sb_last_offset(pass), words);
+            for (int i = 0; work.lines[0].twin && i < 2 * words; i++)
+                y[work.lines[0].twin * 2 * words + i] = y[i ^ 1];
             place = sb_next_in_line(pass, place);
         }
     }

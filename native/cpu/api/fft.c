@@ -95,9 +95,12 @@ static bool are_dtypes_right(sb_transform transform, sb_dtype dtype, sb_dtype ou
 static bool make_plan(sb_fft_plan *plan, sb_transform transform, sb_scaling scaling, sb_dtype dtype,
                       sb_dtype out_dtype, int rank, const size_t *shape)
 {
-    sb_i64 lengths[SB_MAX_RANK];
-    for (int axis = 0; axis < rank; axis++)
-        lengths[axis] = (sb_i64)(shape[axis] < PTRDIFF_MAX ? shape[axis] : PTRDIFF_MAX);
+    sb_i64 lengths[SB_MAX_RANK], size = 1;
+    for (int axis = 0; axis < rank; axis++) {
+        if (__builtin_mul_overflow(size, shape[axis], &size))
+            return false;
+        lengths[axis] = (sb_i64)shape[axis];
+    }
     plan->kind = transform == SB_IRFFT  ? SB_FFT_HALF_TO_REAL
                  : transform == SB_RFFT ? SB_FFT_REAL_TO_HALF
                  : sb_is_complex(dtype) ? SB_FFT_COMPLEX
@@ -106,10 +109,9 @@ static bool make_plan(sb_fft_plan *plan, sb_transform transform, sb_scaling scal
     plan->format = format_of(out_dtype);
     plan->backward = transform == SB_IFFT || transform == SB_IRFFT;
     plan->takes_root = scaling == SB_SCALE_ORTHO;
-    bool fits = sb_private_plan_fft(plan, rank, lengths);
     bool divides = plan->takes_root || plan->backward == (scaling == SB_SCALE_BACKWARD);
-    plan->divisor = divides ? plan->size : 1;
-    return fits;
+    plan->divisor = divides ? size : 1;
+    return sb_private_plan_fft(plan, rank, lengths);
 }
 
 sb_status sb_fft(sb_transform transform, sb_scaling scaling, int rank, const size_t *shape,

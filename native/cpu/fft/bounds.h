@@ -66,6 +66,17 @@ SB_INLINE void sb_bound_tidy(sb_fft_bounds *b)
     }
 }
 
+/* sb_average_with_mirror */
+SB_INLINE void sb_bound_average(sb_fft_bounds *b)
+{
+    sb_fft_bounds sum = *b;
+    sum.unit *= 2;
+    sb_bound_cross(&sum);
+    sb_bound_tidy(&sum);
+    b->last = sum.last / 2;
+    b->error = SB_FFT_SLACK * sum.error / 2; /* a last word may underflow */
+}
+
 /* sb_grid_multiply, or half of an sb_grid_dot by real weights. */
 SB_INLINE void sb_bound_product(sb_fft_bounds *b, double factor_error)
 {

@@ -32,16 +32,26 @@ const sb_table *sb_hold_table(sb_builder *b, sb_table *table)
     return table;
 }
 
+static double offset_now(const sb_builder *b) { return sb_grid_offset(b->bounds.unit, b->words); }
+
 static void add_stages(sb_builder *b, sb_fft_pass *pass)
 {
+    const bool is_packed = pass->packing == SB_FFT_PACKS_INPUTS;
     sb_cut radices;
-    sb_find_radices(pass->length, SB_FFT_LARGEST_RADIX, &radices);
+    sb_find_radices(pass->length >> is_packed, SB_FFT_LARGEST_RADIX, &radices);
+    if (is_packed)
+        radices.factors[radices.count++] = 2;
     pass->stage_count = radices.count;
     for (int i = 0, root_step = 1; i < radices.count; root_step *= radices.factors[i++]) {
         int radix = radices.factors[i], step = (int)pass->length / (radix * root_step);
+        if (is_packed &&
+            step == 1) { /* sb_unpack_line is two such stages, and doubles its results */
+            sb_bound_stage(&b->bounds, radix, false);
+            pass->packing_offset = offset_now(b);
+            b->program->ending.exponent--;
+        }
         sb_bound_stage(&b->bounds, radix, step == 1);
-        pass->stages[i] =
-            (sb_fft_stage){radix, step, root_step, sb_grid_offset(b->bounds.unit, b->words)};
+        pass->stages[i] = (sb_fft_stage){radix, step, root_step, offset_now(b)};
     }
 }
 
@@ -110,15 +120,23 @@ void sb_add_pass(sb_builder *b, sb_pass_shape shape)
                           .target_span = shape.target_span,
                           .roots = roots->values,
                           .before = {shape.before.tables[0], shape.before.tables[1]},
-                          .after = {shape.after.tables[0], shape.after.tables[1]}};
+                          .after = {shape.after.tables[0], shape.after.tables[1]},
+                          .packing = shape.packing};
 
+    if (shape.packing == SB_FFT_PACKS_OUTPUTS)
+        sb_bound_average(&b->bounds);
     if (pass->before->values || shape.length == 1)
         sb_bound_growth(&b->bounds, 1);
-    pass->offset = sb_grid_offset(b->bounds.unit, b->words);
+    pass->offset = offset_now(b);
     bound_factors(b, &shape.before, false);
     add_stages(b, pass);
     sb_bound_tidy(&b->bounds);
     bound_factors(b, &shape.after, true);
+    if (shape.packing == SB_FFT_PACKS_OUTPUTS) { /* sb_pack_output */
+        sb_bound_stage(&b->bounds, 2, true);
+        sb_bound_tidy(&b->bounds);
+        pass->packing_offset = offset_now(b);
+    }
 
     b->source = shape.target;
     b->span = shape.target_span;
@@ -127,27 +145,34 @@ void sb_add_pass(sb_builder *b, sb_pass_shape shape)
         b->program->items[shape.target] = items;
 }
 
-void sb_add_digit(sb_builder *b, sb_i64 count, sb_i64 stride, sb_i64 weight, bool halves)
+sb_i64 sb_add_digit(sb_builder *b, sb_i64 count, sb_i64 stride, sb_i64 weight, sb_saving saving)
 {
     sb_fft_ending *ending = &b->program->ending;
+    sb_i64 kept = saving == SB_NO_SAVING       ? count
+                  : saving == SB_REAL_SPECTRUM ? sb_divide_up(count, 2)
+                                               : count / 2 + 1;
     ending->digits[ending->digit_count++] = (sb_fft_digit){
-        halves ? count / 2 + 1 : count, stride * b->inner, weight * b->inner, halves ? count : 0};
+        kept, stride * b->inner, weight * b->inner, saving == SB_NO_SAVING ? 0 : count};
+    return kept;
 }
 
-void sb_add_plain_axis(sb_builder *b, const sb_cut *cut, sb_i64 target, bool halves)
+void sb_add_plain_axis(sb_builder *b, const sb_cut *cut, sb_i64 target, sb_saving saving)
 {
     sb_i64 spacing = b->span, weight = 1;
-    for (int i = 0; i < cut->count; i++, halves = false) {
+    for (int i = 0; i < cut->count; i++, saving = SB_NO_SAVING) {
         sb_i64 length = cut->factors[i];
         spacing /= length;
         sb_pass_shape shape = {length,  spacing,
                                b->span, spacing > 1 ? SB_FFT_WORK : target,
                                b->span, .after = sb_twiddles(b, length, spacing)};
+        if (saving == SB_REAL_FORWARD_SIGNAL && length % 2 == 0)
+            shape.packing = SB_FFT_PACKS_INPUTS;
         if (shape.target == SB_FFT_SPECTRUM) {
             b->program->ending.output_step = weight;
         } else {
-            sb_add_digit(b, length, spacing, weight, halves);
-            shape.target_span = halves ? (length / 2 + 1) * spacing : b->span;
+            sb_i64 kept = sb_add_digit(b, length, spacing, weight, saving);
+            shape.target_span = b->span / length * kept;
+            shape.packing = saving == SB_REAL_SPECTRUM ? SB_FFT_PACKS_OUTPUTS : shape.packing;
         }
         sb_add_pass(b, shape);
         weight *= length;

@@ -30,7 +30,16 @@ typedef struct {
     sb_i64 length, spacing, span;
     sb_i64 target, target_span;
     sb_pass_factors before, after;
+    sb_i64 packing;
 } sb_pass_shape;
+
+/* Why the first pass of a transform can save work. */
+typedef enum {
+    SB_NO_SAVING,
+    SB_REAL_BACKWARD_SIGNAL,
+    SB_REAL_FORWARD_SIGNAL,
+    SB_REAL_SPECTRUM
+} sb_saving;
 
 sb_builder sb_start_program(sb_context *context, sb_fft_program *program, sb_i64 passes,
                             sb_fft_bounds bounds);
@@ -47,10 +56,10 @@ sb_pass_factors sb_twiddles(sb_builder *b, sb_i64 length, sb_i64 spacing);
 
 void sb_add_pass(sb_builder *b, sb_pass_shape shape);
 
-void sb_add_digit(sb_builder *b, sb_i64 count, sb_i64 stride, sb_i64 weight, bool halves);
+/* Returns how many of its values have lines. */
+sb_i64 sb_add_digit(sb_builder *b, sb_i64 count, sb_i64 stride, sb_i64 weight, sb_saving saving);
 
-/* Only the last pass goes to `target`. If it `halves`, it keeps half of the first digit's values.
- */
-void sb_add_plain_axis(sb_builder *b, const sb_cut *cut, sb_i64 target, bool halves);
+/* Only the last pass goes to `target`. */
+void sb_add_plain_axis(sb_builder *b, const sb_cut *cut, sb_i64 target, sb_saving saving);
 
 #endif

@@ -62,18 +62,24 @@ static bool do_symmetries_suffice(sb_claims claims, const sb_fft_arrays *arrays,
     return do_claims_hold(&claims);
 }
 
-bool sb_confirm_spectrum(const sb_fft_plan *plan, const sb_fft_ending *ending,
-                         sb_fft_conjugations *conjugations, const sb_fft_arrays *arrays,
-                         sb_i64 transform)
+sb_verdict sb_confirm_spectrum(const sb_fft_plan *plan, const sb_fft_ending *ending,
+                               sb_fft_conjugations *conjugations, const sb_fft_arrays *arrays,
+                               sb_i64 transform)
 {
     const sb_i64 count = sb_fft_spectrum_values(plan);
     const unsigned char *marks = arrays->marks + transform * count;
     if (!is_marked(marks, count))
-        return true;
+        return SB_SPECTRUM_RIGHT;
     if (conjugations->count < 0)
         sb_private_fft_conjugations(plan, conjugations);
 
     sb_claims claims = sb_make_claims(plan, ending, conjugations, arrays, transform);
-    return do_claims_hold(&claims) ||
-           (!claims.has_bits_for_zeros && do_symmetries_suffice(claims, arrays, transform));
+    if (do_claims_hold(&claims))
+        return SB_SPECTRUM_RIGHT;
+    if (claims.has_bits_for_zeros)
+        return SB_SPECTRUM_OPEN;
+    if (do_symmetries_suffice(claims, arrays, transform))
+        return SB_SPECTRUM_RIGHT;
+    claims.has_bits_for_zeros = true;
+    return do_claims_hold(&claims) ? SB_SPECTRUM_RIGHT_IF_ZEROS_ARE : SB_SPECTRUM_OPEN;
 }

@@ -15,14 +15,28 @@
 #include "loops.h"
 #include "memory.h"
 #include "passes.h"
+#include "slices.h"
 #include "tiers.h"
 
 enum {
     SLAB_ITEMS = 1 << 14,   /* for each thread: their words stay in its cache */
     CHUNK_VALUES = 1 << 18, /* of the steps that only read or copy */
     LONGEST_LINE = 1024,
-    LONGEST_LONG_LINE = 64 /* with more than a few words */
+    LONGEST_LONG_LINE = 64, /* with more than a few words */
+    MOST_UNLUCKY_PARTS = 16 /* that a tier leaves open in the spectrum of noise */
 };
+
+/* Only under a rational factor can a tie be proved, which is far quicker. */
+static void take_whole_root(sb_fft_plan *plan)
+{
+    sb_i64 root = 0;
+    for (sb_i64 bit = 1LL << sb_bit_length((sb_u64)plan->divisor) / 2; bit; bit /= 2)
+        root += (root + bit) * (root + bit) <= plan->divisor ? bit : 0;
+    if (root * root == plan->divisor) {
+        plan->divisor = root;
+        plan->takes_root = false;
+    }
+}
 
 int sb_private_plan_fft(sb_fft_plan *plan, int rank, const sb_i64 *lengths)
 {
@@ -41,6 +55,8 @@ int sb_private_plan_fft(sb_fft_plan *plan, int rank, const sb_i64 *lengths)
         plan->lengths[plan->rank++] = 1;
     sb_i64 length = sb_fft_row_length(plan);
     plan->stored = plan->kind == SB_FFT_REAL_TO_HALF ? length / 2 + 1 : length;
+    if (plan->takes_root)
+        take_whole_root(plan);
     return 1;
 }
 
@@ -56,7 +72,7 @@ typedef struct {
     /* For one slab. */
     sb_i64 pieces; /* of a signal, each of which has a survey at first */
     sb_fft_survey *surveys;
-    sb_i64 *which;
+    sb_i64 *which, *sliced;
     unsigned char *marks;
     atomic_bool *hopeless;
     void *unfolded;
@@ -64,24 +80,20 @@ typedef struct {
     sb_fft_conjugations *conjugations;
 } batch;
 
-static sb_i64 signal_values(const sb_fft_plan *plan)
-{
-    return plan->size * sb_fft_signal_parts(plan);
-}
-
 static sb_i64 input_values(const sb_fft_plan *plan)
 {
     return plan->kind == SB_FFT_HALF_TO_REAL
                ? sb_fft_rows(plan) * (sb_fft_row_length(plan) / 2 + 1) * 2
-               : signal_values(plan);
+               : sb_fft_signal_values(plan);
 }
 
 static void take_buffers(batch *b, sb_workspace *space, sb_i64 slab)
 {
     const sb_fft_plan *plan = b->plan;
-    sb_i64 unfolded = plan->kind == SB_FFT_HALF_TO_REAL ? slab * signal_values(plan) : 0;
+    sb_i64 unfolded = plan->kind == SB_FFT_HALF_TO_REAL ? slab * sb_fft_signal_values(plan) : 0;
     b->surveys = sb_take(space, slab * b->pieces * (sb_i64)sizeof *b->surveys);
     b->which = sb_take(space, slab * (sb_i64)sizeof *b->which);
+    b->sliced = sb_take(space, slab * (sb_i64)sizeof *b->sliced);
     b->marks = sb_take(space, slab * sb_fft_spectrum_values(plan));
     b->hopeless = sb_take(space, slab * (sb_i64)sizeof *b->hopeless);
     b->unfolded = sb_take(space, unfolded * sb_format_bytes((sb_format)plan->signal_format));
@@ -105,7 +117,7 @@ static void survey(void *job, sb_workspace space, sb_i64 start, sb_i64 end)
     (void)space;
     const batch *b = job;
     const sb_fft_loops *loops = SB_FOR_ISA(sb_current_isa(), sb_fft_loops);
-    const sb_i64 values = signal_values(b->plan);
+    const sb_i64 values = sb_fft_signal_values(b->plan);
     for (sb_i64 i = start; i < end; i++) {
         sb_i64 first = i / b->pieces * values, skipped = i % b->pieces * CHUNK_VALUES;
         b->surveys[i] = loops->survey(b->signals, first + skipped,
@@ -123,7 +135,7 @@ static bool prepare_slab(batch *b, sb_i64 count)
         b->signals = b->unfolded;
     }
     sb_run_chunks(b->context, survey, b, count * b->pieces,
-                  sb_divide_up(CHUNK_VALUES, signal_values(b->plan)));
+                  sb_divide_up(CHUNK_VALUES, sb_fft_signal_values(b->plan)));
     if (sb_is_stopped())
         return false;
     for (sb_i64 i = 0; i < count; i++) {
@@ -152,6 +164,27 @@ static double largest_scaled_part(const sb_fft_arrays *arrays)
     return sb_double_from_bits(sb_double_bits(1) | fraction);
 }
 
+/* Each spectrum that cannot be proved right becomes hopeless. */
+static bool confirm_tier(batch *b, const sb_fft_ending *ending, const sb_fft_arrays *arrays)
+{
+    sb_fft_arrays sliced = *arrays;
+    sliced.count = 0;
+    sliced.which = b->sliced;
+    for (sb_i64 i = 0; i < arrays->count; i++) {
+        sb_i64 transform = b->which[i];
+        if (b->hopeless[transform])
+            continue;
+        sb_verdict verdict =
+            sb_confirm_spectrum(b->plan, ending, b->conjugations, arrays, transform);
+        b->hopeless[transform] = verdict == SB_SPECTRUM_OPEN;
+        if (verdict == SB_SPECTRUM_RIGHT_IF_ZEROS_ARE)
+            b->sliced[sliced.count++] = transform;
+    }
+    return !sliced.count ||
+           sb_prove_zeros_by_slices(b->context, b->plan, taste_for(sliced.count, SB_FEW_WORDS),
+                                    &sliced, b->hopeless);
+}
+
 /* Leaves in `which` the transforms that need another tier, and their number in `count`. */
 static bool run_tier(batch *b, sb_i64 *count, int words)
 {
@@ -167,30 +200,42 @@ static bool run_tier(batch *b, sb_i64 *count, int words)
     bool done = sb_make_program(b->context, b->plan, taste_for(*count, words), words,
                                 largest_scaled_part(&arrays), &program) &&
                 sb_run_passes(b->context, b->plan, &program, arrays,
-                              words < b->most_words ? b->hopeless : NULL);
-    *count = 0;
-    for (sb_i64 i = 0; done && i < arrays.count; i++) {
-        sb_i64 transform = b->which[i];
-        if (b->hopeless[transform] ||
-            !sb_confirm_spectrum(b->plan, &program.ending, b->conjugations, &arrays, transform))
-            b->which[(*count)++] = transform;
-    }
+                              words < b->most_words ? b->hopeless : NULL) &&
+                confirm_tier(b, &program.ending, &arrays);
     sb_private_release_fft_program(&program);
+    *count = 0;
+    for (sb_i64 i = 0; i < arrays.count; i++)
+        if (b->hopeless[b->which[i]])
+            b->which[(*count)++] = b->which[i];
     return done;
 }
 
-static int next_words(int words)
+/* Whether the last tier left too much of a spectrum open for that to be chance. */
+static bool seems_smooth(const batch *b, sb_i64 transform)
 {
-    return words < SB_FEW_WORDS ? words + 1 : (int)sb_lesser(words + words / 2, SB_FFT_MOST_WORDS);
+    const unsigned char *mark = b->marks + transform * sb_fft_spectrum_values(b->plan);
+    const unsigned char *end = mark + sb_fft_spectrum_values(b->plan);
+    for (int i = 0; i <= MOST_UNLUCKY_PARTS; i++, mark++)
+        if (!(mark = memchr(mark, SB_MARK_OPEN, (size_t)(end - mark))))
+            return false;
+    return true;
+}
+
+/* The small outputs of smooth data are those of its rounding errors, which are noise. */
+static int next_words(const batch *b, sb_i64 count, int words)
+{
+    int next = words < SB_FEW_WORDS ? words + 1 : words + words / 2;
+    int for_smooth = sb_words_for_noise(b->plan, taste_for(count, 1),
+                                        sb_precision((sb_format)b->plan->signal_format));
+    return count == 1 && for_smooth > next && seems_smooth(b, b->which[0]) ? for_smooth : next;
 }
 
 static bool run_slab(batch *b, sb_i64 count)
 {
-    sb_fft_taste taste = taste_for(count, 1);
-    int words = (int)sb_lesser(sb_private_fft_first_words(b->plan, &taste), b->most_words);
+    int words = (int)sb_lesser(sb_words_for_noise(b->plan, taste_for(count, 1), 0), b->most_words);
     bool done = prepare_slab(b, count) && run_tier(b, &count, words);
     while (done && count && words < b->most_words) {
-        words = next_words(words);
+        words = (int)sb_lesser(next_words(b, count, words), b->most_words);
         done = run_tier(b, &count, words);
     }
     return done;
@@ -202,7 +247,7 @@ static void run_batch(void *job, sb_workspace unused, sb_i64 start, sb_i64 end)
     batch *b = job;
     sb_i64 threads = end > 1 && end > SLAB_ITEMS / b->plan->size ? sb_private_threads() : 1;
     sb_i64 slab = sb_lesser(sb_divide_up(threads * SLAB_ITEMS, b->plan->size), end);
-    b->pieces = sb_divide_up(signal_values(b->plan), CHUNK_VALUES);
+    b->pieces = sb_divide_up(sb_fft_signal_values(b->plan), CHUNK_VALUES);
 
     sb_workspace space = {0};
     take_buffers(b, &space, slab);

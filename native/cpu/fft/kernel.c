@@ -26,7 +26,7 @@ static bool transform(sb_context *context, sb_table *chirp, int passes, double *
     b.source = SB_FFT_WORK;
     b.span = chirp->key.count;
     b.inner = 1;
-    sb_add_plain_axis(&b, &cut, SB_FFT_WORK, false);
+    sb_add_plain_axis(&b, &cut, SB_FFT_WORK, SB_NO_SAVING);
     *error = b.bounds.error * SB_FFT_SLACK;
 
     const sb_i64 first_transform = 0;

@@ -60,6 +60,7 @@ sb_cut sb_cut_into_passes(const sb_cut *radices, int least, sb_i64 longest)
 
 sb_i64 sb_padded_length(sb_i64 length)
 {
-    sb_i64 least = 2 * length - 1, power = 1LL << sb_bit_length((sb_u64)least);
-    return power / 4 * 3 >= least ? power / 4 * 3 : power;
+    enum { LEADING_BITS = 3 };
+    sb_i64 least = 2 * length - 1, step = 1LL << (sb_bit_length((sb_u64)least) - LEADING_BITS);
+    return sb_divide_up(least, step) * step;
 }

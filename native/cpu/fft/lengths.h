@@ -22,7 +22,7 @@ sb_cut sb_deal_radices(const sb_cut *radices, int passes);
 /* The same for the fewest passes, from `least` on, whose lines are no longer than `longest`. */
 sb_cut sb_cut_into_passes(const sb_cut *radices, int least, sb_i64 longest);
 
-/* The length of the convolution for an axis: a power of two, or three times one. */
+/* The length of the convolution for an axis of 3 or more: a power of two, times 1, 3, 5 or 7. */
 sb_i64 sb_padded_length(sb_i64 length);
 
 #endif

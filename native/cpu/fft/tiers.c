@@ -6,7 +6,8 @@
    first one's passes backwards, each with its twiddles first, so no digits need to be moved.
 
    The spectrum of a real signal is its own conjugate at the opposite index. So only half of the
-   first digit's values are kept, and the last pass writes two outputs for each of the others. */
+   first digit's values are kept, and the last pass writes two outputs for each of the others. A
+   real spectrum needs half as well: each two values of the first digit share one complex line. */
 #include "tiers.h"
 
 #include "builder.h"
@@ -42,7 +43,14 @@ static axis_way way_of(const sb_fft_plan *plan, sb_i64 axis, sb_fft_taste taste)
     return way;
 }
 
-static void add_convolution(sb_builder *b, const axis_way *way, sb_i64 target, bool halves)
+static sb_saving saving_of(const sb_fft_plan *plan, const axis_way *first)
+{
+    if (sb_fft_has_real_signal(plan))
+        return plan->backward ? SB_REAL_BACKWARD_SIGNAL : SB_REAL_FORWARD_SIGNAL;
+    return plan->kind == SB_FFT_HALF_TO_REAL && !first->padded ? SB_REAL_SPECTRUM : SB_NO_SAVING;
+}
+
+static void add_convolution(sb_builder *b, const axis_way *way, sb_i64 target, sb_saving saving)
 {
     const sb_i64 padded = way->padded;
     const int last = way->cut.count - 1;
@@ -58,10 +66,11 @@ static void add_convolution(sb_builder *b, const axis_way *way, sb_i64 target, b
     for (int i = 0; i <= last; i++) {
         sb_i64 length = way->cut.factors[i];
         spacing /= length;
-        sb_add_pass(b, (sb_pass_shape){length, spacing, padded, SB_FFT_PADDED, padded,
-                                       sb_factors_by_place(i ? NULL : chirp, padded, spacing),
-                                       i < last ? sb_twiddles(b, length, spacing)
-                                                : sb_factors_by_place(kernel, padded, spacing)});
+        sb_add_pass(
+            b, (sb_pass_shape){length, spacing, padded, SB_FFT_PADDED, padded,
+                               sb_factors_by_place(i ? NULL : chirp, padded, spacing),
+                               .after = i < last ? sb_twiddles(b, length, spacing)
+                                                 : sb_factors_by_place(kernel, padded, spacing)});
     }
     for (int i = last; i >= 0; spacing *= way->cut.factors[i--]) {
         sb_i64 length = way->cut.factors[i];
@@ -74,10 +83,9 @@ static void add_convolution(sb_builder *b, const axis_way *way, sb_i64 target, b
         }
         if (shape.target == SB_FFT_SPECTRUM) {
             b->program->ending.output_step = spacing;
-            sb_add_digit(b, spacing, 1, 1, false);
+            sb_add_digit(b, spacing, 1, 1, SB_NO_SAVING);
         } else if (!i) {
-            sb_add_digit(b, way->length, 1, 1, halves);
-            shape.target_span = halves ? way->length / 2 + 1 : way->length;
+            shape.target_span = sb_add_digit(b, way->length, 1, 1, saving);
         }
         sb_add_pass(b, shape);
     }
@@ -152,11 +160,11 @@ bool sb_make_program(sb_context *context, const sb_fft_plan *plan, sb_fft_taste 
         b.span = way.length;
         b.inner /= way.length;
         sb_i64 target = axis == plan->rank - 1 ? SB_FFT_SPECTRUM : SB_FFT_WORK;
-        bool halves = !axis && sb_fft_has_real_signal(plan);
+        sb_saving saving = axis ? SB_NO_SAVING : saving_of(plan, &way);
         if (way.padded)
-            add_convolution(&b, &way, target, halves);
+            add_convolution(&b, &way, target, saving);
         else
-            sb_add_plain_axis(&b, &way.cut, target, halves);
+            sb_add_plain_axis(&b, &way.cut, target, saving);
         b.outer *= b.span;
     }
     if (!b.failed && program->pass_count)
@@ -198,16 +206,23 @@ int sb_private_fft_program(const sb_fft_plan *plan, const sb_fft_taste *taste, i
 
 /* The bound grows as the size n, and each of n outputs is about √n. A convolution's is larger by
    about the square root of its length. */
-int sb_private_fft_first_words(const sb_fft_plan *plan, const sb_fft_taste *taste)
+int sb_words_for_noise(const sb_fft_plan *plan, sb_fft_taste taste, int faintness)
 {
     int half_bits = 3 * (sb_bit_length((sb_u64)plan->size) - 1);
     for (int axis = 0; axis < plan->rank; axis++) {
         sb_cut radices;
-        if (!sb_find_radices(plan->lengths[axis], taste->largest_radix, &radices))
+        if (!sb_find_radices(plan->lengths[axis], taste.largest_radix, &radices))
             half_bits += sb_bit_length((sb_u64)sb_padded_length(plan->lengths[axis])) + 2;
     }
-    int needed = half_bits / 2 + MARGIN_BITS + sb_precision((sb_format)plan->format), words = 1;
+    int needed =
+        (half_bits + 1) / 2 + MARGIN_BITS + faintness + sb_precision((sb_format)plan->format);
+    int words = 1;
     while (sb_precision(SB_FLOAT64) + sb_bits_below_first_word(words) < needed)
         words++;
     return words;
+}
+
+int sb_private_fft_first_words(const sb_fft_plan *plan, const sb_fft_taste *taste)
+{
+    return sb_words_for_noise(plan, *taste, 0);
 }

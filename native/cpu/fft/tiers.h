@@ -23,6 +23,9 @@ SB_API int sb_private_fft_first_words(const sb_fft_plan *plan, const sb_fft_tast
 
 /* cffi: end */
 
+/* The same for noise that is so many bits below the signal's largest part. */
+int sb_words_for_noise(const sb_fft_plan *plan, sb_fft_taste taste, int faintness);
+
 /* The same as sb_private_fft_program, within a call and in the default floating-point mode.
    `largest` bounds the parts of the signals over their scales, and is from 1 to SB_FFT_SIGNAL_UNIT.
  */

@@ -76,12 +76,7 @@ def _packed_plan(t: Transform, signal: Format, spectrum: Format) -> bytes:
     is_real = t.kind == FftKind.COMPLEX and signal.parts == 1
     fields = (FftKind.REAL if is_real else t.kind, signal.part.code, spectrum.part.code, t.backward)
     if math.prod(t.lengths) <= 2**lib.SB_FFT_SIZE_BITS:
-        # Only under a rational factor can a tie be proved, which is far quicker.
-        root = math.isqrt(t.divisor)
-        factor = (
-            (root, False) if t.takes_root and root**2 == t.divisor else (t.divisor, t.takes_root)
-        )
-        plan = ffi.new("sb_fft_plan *", (*fields, *factor))
+        plan = ffi.new("sb_fft_plan *", (*fields, t.divisor, t.takes_root))
         if lib.sb_private_plan_fft(plan, len(t.lengths), t.lengths):
             return bytes(ffi.buffer(plan))
     raise ValueError(

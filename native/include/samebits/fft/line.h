@@ -132,14 +132,62 @@ SB_INLINE void sb_butterfly_of_odd(const sb_butterfly *b, int radix, sb_i64 radi
     }
 }
 
+/* Where the next output lies, given where one does. */
+SB_INLINE sb_i64 sb_next_in_line(const sb_fft_pass *pass, sb_i64 place)
+{
+    for (int i = 0; i < pass->stage_count; i++) {
+        sb_i64 step = pass->stages[i].step, block = pass->stages[i].radix * step;
+        if (place + step < block)
+            return place + step;
+        place += step - block;
+    }
+    return place;
+}
+
+SB_INLINE void sb_conjugate_item(sb_vf64 *out, const sb_vf64 *x, int words)
+{
+    SB_EACH_WORD
+    for (int i = 0; i < 2 * words; i += 2) {
+        out[i] = x[i];
+        out[i + 1] = -x[i + 1];
+    }
+}
+
+/* The last stage of a real line of 2m items, whose even places held x[2j] + i·x[2j + 1]. With z the
+   transform of those, let s and d be z[k] ± conj z[m − k]. Then s ∓ i·ωᵏ·d are twice the outputs k
+   and m + k, and their conjugates are twice the outputs 2m − k and m − k. */
+SB_INLINE void sb_unpack_line(const sb_fft_pass *pass, sb_vf64 *line, sb_vf64 *spare, int words)
+{
+    const int item = 2 * words;
+    const sb_vf64 offset = sb_splat(pass->packing_offset);
+    SB_SPARE_ITEMS(s, 4, spare);
+    sb_vf64 *d = s + item, *root = d + item, *turned = root + item;
+    for (sb_i64 k = 0, place = 0, mirror = 0; 4 * k <= pass->length; k++) {
+        sb_vf64 *own = line + place * item, *other = line + mirror * item;
+        sb_conjugate_item(d, other, words);
+        sb_grid_cross(s, d, own, d, false, words);
+        sb_grid_tidy(s, s, offset, words);
+        sb_grid_splat(root, pass->roots + k * item, words);
+        sb_grid_turn(turned, d, root, offset, words);
+        sb_grid_cross(s, d, s, turned, true, words);
+        sb_conjugate_item(other, d, words);
+        sb_conjugate_item(other + item, s, words);
+        sb_grid_copy(own, s, words); /* last, since 0 is its own mirror */
+        sb_grid_copy(own + item, d, words);
+        mirror = pass->length - 2 - place;
+        place = sb_next_in_line(pass, place);
+    }
+}
+
 /* One stage, on `count` items from the start of a block. */
-SB_INLINE void sb_run_stage(const sb_fft_stage *stage, int radix, const double *roots,
+SB_INLINE void sb_run_stage(const sb_fft_pass *pass, const sb_fft_stage *stage, int radix,
                             sb_vf64 *items, sb_i64 count, sb_vf64 *spare, int words)
 {
+    const sb_i64 spacing = pass->packing == SB_FFT_PACKS_INPUTS ? 2 : 1;
     const sb_i64 step = stage->step, root_step = stage->root_step, item = 2 * words;
-    sb_butterfly b = {items, step * item, roots, 0, step == 1, sb_splat(stage->offset)};
+    sb_butterfly b = {items, step * item, pass->roots, 0, step == 1, sb_splat(stage->offset)};
     for (sb_i64 start = 0; start < count; start += radix * step) {
-        for (sb_i64 j = 0; j < step; j++) {
+        for (sb_i64 j = 0; j < step; j += spacing) {
             b.items = items + (start + j) * item;
             b.turn = j * root_step;
             if (radix == 4)
@@ -155,6 +203,7 @@ SB_INLINE void sb_run_stage(const sb_fft_stage *stage, int radix, const double *
 /* `spare` has room for SB_FFT_SPARE_ITEMS items, and as many more as the largest radix. */
 SB_INLINE void sb_transform_line(const sb_fft_pass *pass, sb_vf64 *line, sb_vf64 *spare, int words)
 {
+    const bool is_packed = pass->packing == SB_FFT_PACKS_INPUTS;
     sb_i64 cached = pass->length;
     for (const sb_fft_stage *stage = pass->stages;
          cached * words > SB_FFT_CACHED_WORDS && stage->step > 1; stage++)
@@ -163,29 +212,19 @@ SB_INLINE void sb_transform_line(const sb_fft_pass *pass, sb_vf64 *line, sb_vf64
     /* Depth first: a longer block has its stage when the walk reaches its start. */
     for (sb_i64 start = 0; start < pass->length; start += cached) {
         sb_vf64 *items = line + start * 2 * words;
-        for (int i = 0; i < pass->stage_count; i++) {
+        for (int i = 0; i < pass->stage_count - is_packed; i++) {
             const sb_fft_stage *stage = &pass->stages[i];
             sb_i64 block = stage->radix * stage->step, count = block > cached ? block : cached;
             if (block > cached && start % block)
                 continue;
             if (stage->radix == 4)
-                sb_run_stage(stage, 4, pass->roots, items, count, spare, words);
+                sb_run_stage(pass, stage, 4, items, count, spare, words);
             else
-                sb_run_stage(stage, (int)stage->radix, pass->roots, items, count, spare, words);
+                sb_run_stage(pass, stage, (int)stage->radix, items, count, spare, words);
         }
     }
-}
-
-/* Where the next output lies, given where one does. */
-SB_INLINE sb_i64 sb_next_in_line(const sb_fft_pass *pass, sb_i64 place)
-{
-    for (int i = 0; i < pass->stage_count; i++) {
-        sb_i64 step = pass->stages[i].step, block = pass->stages[i].radix * step;
-        if (place + step < block)
-            return place + step;
-        place += step - block;
-    }
-    return place;
+    if (is_packed)
+        sb_unpack_line(pass, line, spare, words);
 }
 
 #endif

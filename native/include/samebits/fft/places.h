@@ -14,6 +14,7 @@ typedef struct {
     sb_i64 read, written;  /* how many of its items */
     sb_i64 opposite_row;   /* for a real signal: where the conjugates of its outputs belong */
     bool is_mirrored;      /* no other line has those */
+    sb_i64 twin; /* for a real spectrum: how much later the other part's outputs lie, or 0 */
 } sb_line;
 
 /* The fewest steps that reach the goal. */
@@ -38,8 +39,13 @@ SB_INLINE void sb_place_outputs(sb_line *line, const sb_fft_plan *plan, const sb
         sb_i64 value = number % digit->count;
         number /= digit->count;
         line->source += value * digit->stride;
+        if (digit->whole_count && plan->kind == SB_FFT_HALF_TO_REAL) {
+            value *= 2;
+            line->twin = value + 1 < digit->whole_count ? digit->weight : 0;
+        } else {
+            line->is_mirrored |= value && 2 * value < digit->whole_count;
+        }
         index += value * digit->weight;
-        line->is_mirrored |= value && 2 * value < digit->whole_count;
     }
     sb_i64 row = index / sb_fft_row_length(plan), first = line->transform * sb_fft_rows(plan);
     line->position = index % sb_fft_row_length(plan);
@@ -61,6 +67,7 @@ SB_INLINE sb_line sb_place_line(const sb_fft_plan *plan, const sb_fft_pass *pass
                   pass->source_span * pass->inner;
     line.opposite_row = -1;
     line.is_mirrored = false;
+    line.twin = 0;
     if (pass->target == SB_FFT_SPECTRUM) {
         sb_place_outputs(&line, plan, ending, number);
     } else {
@@ -103,6 +110,19 @@ SB_INLINE void sb_place_lines(sb_lines *work, sb_i64 first, sb_i64 end)
                                               first + lane, lines);
         }
     }
+}
+
+/* Makes each line its twin, which writes nothing if there is none. Returns whether there is any. */
+SB_INLINE bool sb_move_to_twins(sb_lines *work)
+{
+    bool is_any = false;
+    for (sb_line *line = work->lines; line < work->lines + SB_LANES; line++) {
+        is_any |= line->twin != 0;
+        line->written = line->twin ? line->written : 0;
+        line->target += line->twin;
+        line->twin = 0;
+    }
+    return is_any;
 }
 
 #endif

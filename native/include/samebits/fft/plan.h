@@ -49,6 +49,14 @@ typedef struct {
     sb_i64 period, run, width, step;
 } sb_fft_factors;
 
+/* Real numbers take half of the work, as the first pass packs two of them into one item. */
+enum {
+    SB_FFT_PACKS_NOTHING,
+    SB_FFT_PACKS_INPUTS, /* neighbours in a real line; its last stage parts their transforms */
+    SB_FFT_PACKS_OUTPUTS /* neighbours whose further transforms are real; the last pass parts those
+                          */
+};
+
 /* A pass sees a transform as an array [outer][span][inner]. It cuts the middle axis into lines of
    `length` items, `spacing` apart, and replaces each line by its own transform. */
 typedef struct {
@@ -58,8 +66,10 @@ typedef struct {
     const double *roots;                /* exp(−2πi·j/length) */
     sb_fft_factors before[2], after[2]; /* a long table is the product of two short ones */
     double offset;                      /* of the products with `before` */
+    sb_i64 packing;
+    double packing_offset; /* of the sums that it takes */
     sb_i64 stage_count;
-    sb_fft_stage stages[SB_FFT_MOST_STAGES]; /* the radices ascend */
+    sb_fft_stage stages[SB_FFT_MOST_STAGES];
 } sb_fft_pass;
 
 /* Each pass yields one digit of an output's index. */
@@ -67,8 +77,8 @@ typedef struct {
     sb_i64 count;
     sb_i64 stride; /* in the last pass's source */
     sb_i64 weight; /* in the index of a whole spectrum */
-    /* A real signal needs only half of its first digit's values. This is how many there are in
-       all, and 0 for any other digit. */
+    /* With a real signal or a real spectrum, only half of the first digit's values have lines.
+       This is how many there are in all, and 0 for any other digit. */
     sb_i64 whole_count;
 } sb_fft_digit;
 
@@ -163,7 +173,12 @@ SB_INLINE sb_i64 sb_fft_rows(const sb_fft_plan *plan)
     return plan->size / sb_fft_row_length(plan);
 }
 
-/* How many parts one spectrum has. */
+/* How many parts one signal has, and one spectrum. */
+SB_INLINE sb_i64 sb_fft_signal_values(const sb_fft_plan *plan)
+{
+    return plan->size * sb_fft_signal_parts(plan);
+}
+
 SB_INLINE sb_i64 sb_fft_spectrum_values(const sb_fft_plan *plan)
 {
     return sb_fft_rows(plan) * plan->stored * sb_fft_spectrum_parts(plan);
@@ -197,8 +212,10 @@ enum { SB_FFT_SPARE_ITEMS = 6 };
 /* The room that a lane needs: for its line, and then for spare items. */
 SB_INLINE sb_i64 sb_pass_items(const sb_fft_pass *pass)
 {
-    sb_i64 last_radix = pass->stage_count ? pass->stages[pass->stage_count - 1].radix : 0;
-    return pass->length + SB_FFT_SPARE_ITEMS + last_radix;
+    sb_i64 radix = 0;
+    for (int i = 0; i < pass->stage_count; i++)
+        radix = sb_greater(radix, pass->stages[i].radix);
+    return pass->length + SB_FFT_SPARE_ITEMS + radix;
 }
 
 /* Of one transform. */

@@ -9,7 +9,7 @@
    with the same m, and that the error leaves no negative number of bits to spare.
 
    Inputs of very different sizes would need a long precision for that. Their zeros mostly come from
-   a symmetry of the signal, which proves them at any precision. */
+   a symmetry of the signal, which proves them at any precision; or else see cpu/fft/slices.c. */
 #ifndef SAMEBITS_FFT_PROOFS_H
 #define SAMEBITS_FFT_PROOFS_H
 

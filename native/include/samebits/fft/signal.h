@@ -110,12 +110,15 @@ SB_INLINE void sb_unfold_row(const sb_fft_plan *plan, void *signals, const void 
 {
     sb_i64 length = sb_fft_row_length(plan), half = length / 2 + 1;
     sb_i64 own = row % sb_fft_rows(plan), opposite = row - own + sb_fft_opposite_row(plan, own);
-    for (sb_i64 j = start; j < end; j++) {
+    const sb_format format = (sb_format)plan->signal_format;
+    for (sb_i64 j = start; j < end && j < half; j++) {
         bool is_own_opposite = row == opposite && j == sb_fft_opposite(j, length);
-        sb_i64 from = j < half ? row * half + j : opposite * half + length - j;
-        sb_copy_item(signals, row * length + j, halves, from, j >= half, is_own_opposite,
-                     (sb_format)plan->signal_format);
+        sb_copy_item(signals, row * length + j, halves, row * half + j, false, is_own_opposite,
+                     format);
     }
+    for (sb_i64 j = sb_greater(start, half); j < end; j++)
+        sb_copy_item(signals, row * length + j, halves, opposite * half + length - j, true, false,
+                     format);
 }
 
 #endif
