@@ -25,7 +25,7 @@ typedef sb_function_loops sb_complex_loops;
 
 SB_DECLARE_PER_ISA(sb_complex_loops);
 
-/* A faster loop, for float64 and float32. It does whole groups of values, and stops before one that
+/* A faster loop, for some formats. It does whole groups of values, and stops before one that
    has a special value or a hard case. Returns how many values it did. */
 typedef sb_i64 sb_usual_loop(sb_format format, sb_i64 count, void *out, const sb_inputs *inputs);
 
@@ -34,6 +34,15 @@ typedef struct {
     sb_usual_loop *map[SB_FUNCTION_COUNT]; /* null for a function that has none */
 } sb_usual_loops;
 
-SB_DECLARE_PER_ISA(sb_usual_loops);
+SB_DECLARE_PER_ISA(sb_usual_loops); /* for float64 and float32 */
+
+/* For the formats below float64. Scalar lanes have none of these. */
+typedef struct {
+    sb_usual_loops arithmetic; /* they stop only for want of a whole group */
+    /* Rounds float32 to a format of 16 bits, and stops before a group that may hold a midpoint. */
+    sb_i64 (*narrow)(sb_format format, sb_i64 count, void *out, const float *x);
+} sb_single_loops;
+
+SB_DECLARE_PER_ISA(sb_single_loops);
 
 #endif

@@ -5,7 +5,7 @@
 #include "../runtime/context.h"
 #include "../runtime/dispatch.h"
 #include "../runtime/staging.h"
-#include "function_loops.h"
+#include "values.h"
 
 /* About twice the time that it takes to start and join a thread, for the fastest function. */
 enum { MAP_CHUNK = 1 << 17 };
@@ -16,48 +16,10 @@ enum { MAP_CHUNK = 1 << 17 };
 typedef struct {
     const sb_map_plan *plan;
     const sb_loops *loops;
-    const sb_function_loops *functions;
-    const sb_usual_loops *usual;
+    sb_map_means means;
     int parts;            /* of a result */
     sb_i64 staged_values; /* the most that a buffer must take */
 } map_job;
-
-/* Contiguous values that are still to be done. */
-typedef struct {
-    sb_format format;
-    sb_i64 count;
-    char *out;
-    sb_inputs inputs;
-} map_rest;
-
-static void advance(map_rest *rest, sb_i64 count)
-{
-    sb_i64 bytes = count * sb_format_bytes(rest->format);
-    rest->count -= count;
-    rest->out += bytes;
-    for (int i = 0; i < SB_MAX_INPUTS && rest->inputs.arrays[i]; i++)
-        rest->inputs.arrays[i] = (const char *)rest->inputs.arrays[i] + bytes;
-}
-
-/* Where the usual loop stops, the general one takes a turn. Its turns grow while the usual loop
-   keeps stopping early, so that an array of special values pays for only a few tries. */
-static void map_values(const map_job *job, map_rest rest)
-{
-    enum { GROWTH = 4 };
-    sb_map_loop *general = job->functions->map[job->plan->function];
-    sb_usual_loop *usual = job->usual->map[job->plan->function];
-    if (!usual || job->parts > 1 || (rest.format != SB_FLOAT64 && rest.format != SB_FLOAT32)) {
-        general(rest.format, rest.count, rest.out, &rest.inputs);
-        return;
-    }
-    for (sb_i64 turn = 0; rest.count;) {
-        sb_i64 done = usual(rest.format, rest.count, rest.out, &rest.inputs);
-        advance(&rest, done);
-        turn = sb_lesser(done >= turn ? job->usual->group : GROWTH * turn, rest.count);
-        general(rest.format, turn, rest.out, &rest.inputs);
-        advance(&rest, turn);
-    }
-}
 
 /* A broadcast number is the same in every piece. */
 static bool is_constant(const sb_view *view)
@@ -118,7 +80,8 @@ static void map_piece(const map_job *job, sb_piece piece, map_buffers *buffers)
         piece.loops->convert((sb_i64)piece.padded * job->parts, results, piece.format, arrays[0],
                              piece.format);
     else
-        map_values(job, (map_rest){piece.format, piece.padded, results, buffers->inputs});
+        sb_map_values(&job->means,
+                      (sb_map_rest){piece.format, piece.padded, results, buffers->inputs});
     if (out)
         return;
 
@@ -158,12 +121,7 @@ bool sb_map(sb_context *context, const sb_map_plan *plan)
     int parts = sb_parts(&plan->out);
     sb_i64 values = sb_lesser(plan->count, SB_BLOCK_TERMS) * parts;
     bool stages_little = values <= SB_LONGEST_GRANULE || has_plain_operands(plan);
-    map_job job = {plan,
-                   SB_FOR_ISA(isa, sb_loops),
-                   parts > 1 ? SB_FOR_ISA(isa, sb_complex_loops)
-                             : SB_FOR_ISA(isa, sb_function_loops),
-                   SB_FOR_ISA(isa, sb_usual_loops),
-                   parts,
+    map_job job = {plan, SB_FOR_ISA(isa, sb_loops), sb_means_of(isa, plan), parts,
                    stages_little ? SB_LONGEST_GRANULE : values};
     sb_workspace measured = {0};
     take_buffers(&measured, &job);

@@ -53,7 +53,7 @@ enum { SB_MATVEC_BYTES = SB_BLOCK_TERMS * sizeof(float) };
 /* The same for a patch of one row, x, and up to SB_BLOCK_TERMS terms, without panels. The columns
    are the matrix's lines, which at their full length pass sb_suits_vectors. */
 typedef struct {
-    /* The matrix is in the results' format. */
+    /* The results are in the least format of a panel of the matrix. */
     void (*add_fixed)(const sb_patch *patch, const char *x, const sb_matrix *matrix);
     /* It may count an undecided result twice. */
     int (*add_exact)(const sb_patch *patch, const char *x, const sb_matrix *matrix);

@@ -57,6 +57,11 @@ typedef struct {
     sb_format format;
 } sb_panels;
 
+SB_INLINE sb_format sb_least_panel_format(sb_format of)
+{
+    return of == SB_FLOAT64 ? SB_FLOAT64 : SB_FLOAT32;
+}
+
 SB_INLINE int sb_panel_lines(sb_format format) { return SB_PANEL_BYTES / sb_format_bytes(format); }
 
 enum { SB_VECTOR_BYTES = sizeof(sb_vu64), SB_PANEL_VECTORS = SB_PANEL_BYTES / SB_VECTOR_BYTES };
@@ -78,7 +83,8 @@ SB_INLINE bool sb_suits_vectors(sb_matrix matrix, sb_i64 lines, sb_i64 terms, sb
 {
     int width = sb_panel_lines(format);
     int item_bytes = (int)matrix.stack->item_bytes;
-    return (sb_is_native(matrix, format) || sb_is_native(matrix, SB_FLOAT32)) && lines >= width &&
+    bool fits = matrix.stack->kind < SB_SIGNED && item_bytes <= sb_format_bytes(format);
+    return fits && sb_is_native(matrix, (sb_format)matrix.stack->kind) && lines >= width &&
            (matrix.line_step == item_bytes || (matrix.item_step == item_bytes && terms >= width));
 }
 

@@ -139,8 +139,8 @@ static bool suits_matvec(const sb_matmul_plan *plan, sb_format format)
     bool tall = plan->rows > plan->columns;
     sb_matrix large = sb_matrix_of(tall ? &plan->a : &plan->b, 0);
     return sb_lesser(plan->rows, plan->columns) == 1 &&
-           (!plan->fixed || sb_is_native(large, format)) &&
-           sb_suits_vectors(large, plan->rows * plan->columns, plan->terms, format);
+           sb_suits_vectors(large, plan->rows * plan->columns, plan->terms, format) &&
+           (!plan->fixed || sb_least_panel_format((sb_format)large.stack->kind) == format);
 }
 
 /* Lanes run along the columns, so a product with few of them is better turned. But the fixed

@@ -3,6 +3,8 @@
 #ifndef SAMEBITS_CPU_SQUARES_H
 #define SAMEBITS_CPU_SQUARES_H
 
+#include <samebits/lanes/singles.h>
+
 #include "matrix.h"
 
 enum { SB_LONGEST_SIDE = SB_VECTOR_BYTES / sizeof(float) };
@@ -14,7 +16,8 @@ SB_INLINE int sb_square_side(sb_format format) { return SB_LANES << (format == S
 /* A vector's worth of values in `format`, from as many in one that is no wider. */
 SB_INLINE sb_vu64 sb_packed_load(const char *values, sb_format from, sb_format format)
 {
-    return from == format ? sb_load_bits(values) : sb_bits(sb_load(values, 0, from));
+    return format == SB_FLOAT32 ? sb_load_singles(values, 0, from)
+                                : sb_bits(sb_load(values, 0, from));
 }
 
 /* `side` vectors, each of so many items. */

@@ -27,10 +27,10 @@ SB_INLINE sb_vu64 factor(const char *x, sb_i64 term, sb_format format)
 
 /* Takes the chains through terms [k, end), which are in the square that starts at term `start`. */
 SB_INLINE sb_vu64 chain_part(sb_vu64 sum, const char *x, sb_matrix lines, sb_i64 start, sb_i64 k,
-                             sb_i64 end, sb_format format)
+                             sb_i64 end, sb_format from, sb_format format)
 {
     sb_vu64 terms[SB_LONGEST_SIDE];
-    sb_load_square(terms, sb_matrix_from(lines, 0, start).origin, lines.line_step, format, format);
+    sb_load_square(terms, sb_matrix_from(lines, 0, start).origin, lines.line_step, from, format);
     SB_UNROLL_SIDE
     for (int i = 0; i < sb_square_side(format); i++)
         if (i >= k - start && i < end - start)
@@ -40,33 +40,33 @@ SB_INLINE sb_vu64 chain_part(sb_vu64 sum, const char *x, sb_matrix lines, sb_i64
 
 /* The chains of terms [k, end), for a vector of contiguous lines. */
 SB_INLINE sb_vu64 chain_squares(const char *x, sb_matrix lines, sb_i64 k, sb_i64 end,
-                                sb_format format)
+                                sb_format from, sb_format format)
 {
     int side = sb_square_side(format);
     sb_vu64 sum = sb_packed_minus_zero(format);
 
     /* Many lines that lie whole pages apart push each other out of the fastest cache. Aligned
        squares need nothing from it twice. */
-    bool crowded = side > CACHE_WAYS && lines.line_step % PAGE_BYTES == 0;
+    bool crowded = from == format && side > CACHE_WAYS && lines.line_step % PAGE_BYTES == 0;
     sb_i64 head = (sb_i64)(-(uintptr_t)lines.origin % SB_VECTOR_BYTES) / sb_format_bytes(format);
     if (crowded && head && k + side <= end) {
-        sum = chain_part(sum, x, lines, k, k, k + head, format);
+        sum = chain_part(sum, x, lines, k, k, k + head, from, format);
         k += head;
     }
     for (; k + side <= end; k += side)
-        sum = chain_part(sum, x, lines, k, k, k + side, format);
-    return k < end ? chain_part(sum, x, lines, end - side, k, end, format) : sum;
+        sum = chain_part(sum, x, lines, k, k, k + side, from, format);
+    return k < end ? chain_part(sum, x, lines, end - side, k, end, from, format) : sum;
 }
 
 SB_INLINE void add_along_lines(sb_vu64 *results, const sb_patch *patch, const char *x,
-                               sb_matrix matrix, sb_format format)
+                               sb_matrix matrix, sb_format from, sb_format format)
 {
     int terms = patch->columns.terms;
     for (int v = 0; v < sb_count_vectors(&patch->columns); v++) {
         sb_matrix lines = sb_matrix_from(matrix, first_line(patch, v, format), 0);
         for (int k = 0; k < terms; k += SB_TILE_TERMS) {
             sb_i64 end = sb_lesser(k + SB_TILE_TERMS, terms);
-            sb_vu64 sum = chain_squares(x, lines, k, end, format);
+            sb_vu64 sum = chain_squares(x, lines, k, end, from, format);
             results[v] = sb_packed_sum(results[v], sum, format);
         }
     }
@@ -74,7 +74,7 @@ SB_INLINE void add_along_lines(sb_vu64 *results, const sb_patch *patch, const ch
 
 /* Takes every chain `count` terms further, from term k. */
 SB_INLINE void extend_chains(sb_vu64 *sums, const sb_patch *patch, const char *x, sb_matrix matrix,
-                             sb_i64 k, int count, sb_format format)
+                             sb_i64 k, int count, sb_format from, sb_format format)
 {
     sb_vu64 factors[TERMS_AT_ONCE];
     SB_UNROLL
@@ -86,14 +86,15 @@ SB_INLINE void extend_chains(sb_vu64 *sums, const sb_patch *patch, const char *x
         sb_vu64 sum = sums[v];
         SB_UNROLL
         for (int i = 0; i < count; i++)
-            sum =
-                sb_packed_fma(factors[i], sb_load_bits(first + i * matrix.item_step), sum, format);
+            sum = sb_packed_fma(factors[i],
+                                sb_packed_load(first + i * matrix.item_step, from, format), sum,
+                                format);
         sums[v] = sum;
     }
 }
 
 SB_INLINE void add_across_lines(sb_vu64 *results, const sb_patch *patch, const char *x,
-                                sb_matrix matrix, sb_format format)
+                                sb_matrix matrix, sb_format from, sb_format format)
 {
     int vectors = sb_count_vectors(&patch->columns);
     sb_vu64 sums[SB_MATVEC_BYTES / SB_VECTOR_BYTES];
@@ -102,15 +103,16 @@ SB_INLINE void add_across_lines(sb_vu64 *results, const sb_patch *patch, const c
         for (int v = 0; v < vectors; v++)
             sums[v] = sb_packed_minus_zero(format);
         for (; k + TERMS_AT_ONCE <= end; k += TERMS_AT_ONCE)
-            extend_chains(sums, patch, x, matrix, k, TERMS_AT_ONCE, format);
+            extend_chains(sums, patch, x, matrix, k, TERMS_AT_ONCE, from, format);
         for (; k < end; k++)
-            extend_chains(sums, patch, x, matrix, k, 1, format);
+            extend_chains(sums, patch, x, matrix, k, 1, from, format);
         for (int v = 0; v < vectors; v++)
             results[v] = sb_packed_sum(results[v], sums[v], format);
     }
 }
 
-SB_INLINE void add_fixed_as(sb_patch patch, const char *x, sb_matrix matrix, sb_format format)
+SB_INLINE void add_fixed_as(sb_patch patch, const char *x, sb_matrix matrix, sb_format from,
+                            sb_format format)
 {
     int vectors = sb_count_vectors(&patch.columns);
     sb_vu64 *results = (sb_vu64 *)patch.results;
@@ -118,10 +120,10 @@ SB_INLINE void add_fixed_as(sb_patch patch, const char *x, sb_matrix matrix, sb_
         for (int v = 0; v < vectors; v++)
             results[v] = sb_packed_minus_zero(format);
 
-    if (matrix.line_step == sb_format_bytes(format))
-        add_across_lines(results, &patch, x, matrix, format);
+    if (matrix.line_step == sb_format_bytes(from))
+        add_across_lines(results, &patch, x, matrix, from, format);
     else
-        add_along_lines(results, &patch, x, matrix, format);
+        add_along_lines(results, &patch, x, matrix, from, format);
 
     if (patch.last_block)
         sb_store_bits(patch.results +
@@ -129,12 +131,15 @@ SB_INLINE void add_fixed_as(sb_patch patch, const char *x, sb_matrix matrix, sb_
                       results[vectors - 1]);
 }
 
+SB_INLINE void add_fixed_from(sb_format from, const sb_patch *patch, const char *x,
+                              const sb_matrix *matrix)
+{
+    add_fixed_as(*patch, x, *matrix, from, sb_least_panel_format(from));
+}
+
 static void add_fixed(const sb_patch *patch, const char *x, const sb_matrix *matrix)
 {
-    if (patch->columns.format == SB_FLOAT64)
-        add_fixed_as(*patch, x, *matrix, SB_FLOAT64);
-    else
-        add_fixed_as(*patch, x, *matrix, SB_FLOAT32);
+    SB_FOR_FORMAT((sb_format)matrix->stack->kind, add_fixed_from, patch, x, matrix)
 }
 
 /* The exact method's first try: a pair dot needs no survey, which would cost more than the
@@ -230,6 +235,15 @@ SB_INLINE void estimate_as(sb_patch patch, const char *x, sb_matrix matrix, prec
             &dots[v], x, sb_matrix_from(matrix, first_line(&patch, v, SB_FLOAT64), 0), terms, as);
 }
 
+SB_INLINE void estimate_from(sb_format from, const sb_patch *patch, const char *x,
+                             const sb_matrix *matrix)
+{
+    if (from == SB_FLOAT64 || patch->result_format == SB_FLOAT64)
+        estimate_as(*patch, x, *matrix, (precisions){from, false});
+    else
+        estimate_as(*patch, x, *matrix, (precisions){from, true});
+}
+
 static int round_estimates(const sb_patch *patch)
 {
     const sb_pair_dot *dots = patch->dots;
@@ -252,12 +266,7 @@ static int add_exact(const sb_patch *patch, const char *x, const sb_matrix *matr
         for (int v = 0; v < sb_count_vectors(&patch->columns); v++)
             dots[v] = sb_empty_pair_dot();
 
-    if (matrix->stack->kind == SB_FLOAT64)
-        estimate_as(*patch, x, *matrix, (precisions){SB_FLOAT64, false});
-    else if (patch->result_format == SB_FLOAT64)
-        estimate_as(*patch, x, *matrix, (precisions){SB_FLOAT32, false});
-    else
-        estimate_as(*patch, x, *matrix, (precisions){SB_FLOAT32, true});
+    SB_FOR_FORMAT((sb_format)matrix->stack->kind, estimate_from, patch, x, matrix)
     return patch->last_block ? round_estimates(patch) : 0;
 }
 

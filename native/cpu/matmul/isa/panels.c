@@ -71,7 +71,7 @@ SB_INLINE void turn_lines(sb_matrix matrix, sb_panels panels, sb_format from, sb
 
 SB_INLINE void fill_as(sb_matrix matrix, sb_panels panels, sb_format from, sb_format format)
 {
-    if (matrix.pair_gap)
+    if (matrix.pair_gap && sb_format_bytes(from) >= sb_format_bytes(SB_FLOAT32))
         copy_pairs(matrix, panels, from, format);
     else if (matrix.line_step == sb_format_bytes(from))
         copy_terms(matrix, panels, from, format);
@@ -79,14 +79,17 @@ SB_INLINE void fill_as(sb_matrix matrix, sb_panels panels, sb_format from, sb_fo
         turn_lines(matrix, panels, from, format);
 }
 
+SB_INLINE void fill_from(sb_format from, const sb_matrix *matrix, const sb_panels *panels)
+{
+    if (from != SB_FLOAT64 && panels->format == SB_FLOAT32)
+        fill_as(*matrix, *panels, from, SB_FLOAT32);
+    else
+        fill_as(*matrix, *panels, from, SB_FLOAT64);
+}
+
 static void fill(const sb_matrix *matrix, const sb_panels *panels)
 {
-    if (panels->format == SB_FLOAT32)
-        fill_as(*matrix, *panels, SB_FLOAT32, SB_FLOAT32);
-    else if (matrix->stack->kind == SB_FLOAT32)
-        fill_as(*matrix, *panels, SB_FLOAT32, SB_FLOAT64);
-    else
-        fill_as(*matrix, *panels, SB_FLOAT64, SB_FLOAT64);
+    SB_FOR_FORMAT((sb_format)matrix->stack->kind, fill_from, matrix, panels)
 }
 
 const sb_panel_loops SB_FOR_THIS_ISA(sb_panel_loops) = {.fill = fill};

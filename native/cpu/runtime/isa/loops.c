@@ -1,5 +1,6 @@
 #include "../loops.h"
 
+#include <samebits/lanes/singles.h>
 #include <samebits/sum/extreme.h>
 #include <samebits/sum/tree.h>
 
@@ -7,7 +8,12 @@ _Static_assert(SB_LONGEST_GRANULE % SB_BLOCK_GRANULE == 0, "a buffer must hold t
 
 SB_INLINE void convert_between(sb_format from, sb_format to, sb_i64 count, void *out, const void *x)
 {
-    for (sb_i64 i = 0; i < count; i += SB_LANES)
+    sb_i64 i = 0;
+#if SB_LANES > 1
+    for (; from != SB_FLOAT64 && to != SB_FLOAT64 && i + SB_SINGLES <= count; i += SB_SINGLES)
+        sb_store_singles(out, i, sb_load_singles(x, i, from), to);
+#endif
+    for (; i < count; i += SB_LANES)
         sb_store(out, i, sb_canonical(sb_load(x, i, from)), to);
 }
 

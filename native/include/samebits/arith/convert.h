@@ -46,6 +46,14 @@ SB_INLINE sb_vf64 sb_load(const void *array, sb_i64 index, sb_format format)
         return sb_from_bits(sb_load_bits(source));
     if (format == SB_FLOAT32)
         return sb_load_f32(source);
+#if SB_LANES > 1
+    if (format == SB_BFLOAT16)
+        return sb_load_bf16(source);
+#endif
+#ifdef SB_HAS_FLOAT16
+    if (format == SB_FLOAT16)
+        return sb_load_f16(source);
+#endif
     return sb_decode_short(sb_load_u16(source), format);
 }
 

@@ -50,6 +50,27 @@ SB_INLINE void sb_store_f32(void *target, sb_vf64 x)
     _mm_storeu_ps((float *)target, _mm256_cvtpd_ps(x));
 }
 
+SB_INLINE sb_vf64 sb_load_bf16(const void *source)
+{
+    __m128i halves = _mm_loadl_epi64((const __m128i *)source);
+    return _mm256_cvtps_pd((__m128)_mm_unpacklo_epi16(_mm_setzero_si128(), halves));
+}
+
+SB_INLINE sb_vu64 sb_load_upper_halves(const void *source)
+{
+    return (sb_vu64)((sb_vu32)_mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)source))
+                     << 16);
+}
+
+SB_INLINE void sb_store_upper_halves(void *target, sb_vu32 bits)
+{
+    __m256i words = (__m256i)(bits >> 16);
+    _mm_storeu_si128((__m128i *)target, _mm_packus_epi32(_mm256_castsi256_si128(words),
+                                                         _mm256_extracti128_si256(words, 1)));
+}
+
+SB_INLINE sb_vf32 sb_sqrt_singles(sb_vf32 x) { return _mm256_sqrt_ps(x); }
+
 /* A horizontal add works within each half of the register, and leaves a, b, a, b. */
 SB_INLINE sb_vu64 sb_put_in_order(__m256d sums)
 {

@@ -72,6 +72,49 @@ SB_INLINE void sb_store_f32(void *target, sb_vf64 x)
     _mm256_storeu_ps((float *)target, _mm512_cvtpd_ps(x));
 }
 
+SB_INLINE sb_vf64 sb_load_bf16(const void *source)
+{
+    __m256i words = _mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)source));
+    return _mm512_cvtps_pd((__m256)_mm256_slli_epi32(words, 16));
+}
+
+SB_INLINE sb_vu64 sb_load_upper_halves(const void *source)
+{
+    return (sb_vu64)((sb_vu32)_mm512_cvtepu16_epi32(_mm256_loadu_si256((const __m256i *)source))
+                     << 16);
+}
+
+SB_INLINE void sb_store_upper_halves(void *target, sb_vu32 bits)
+{
+    _mm256_storeu_si256((__m256i *)target, _mm512_cvtepi32_epi16((__m512i)(bits >> 16)));
+}
+
+/* The masked forms need no F16C. */
+#define SB_HAS_FLOAT16
+SB_INLINE sb_vf64 sb_load_f16(const void *source)
+{
+    return _mm512_cvtps_pd(_mm256_maskz_cvtph_ps(0xff, _mm_loadu_si128((const __m128i *)source)));
+}
+
+SB_INLINE sb_vu64 sb_load_f16_singles(const void *source)
+{
+    return (sb_vu64)_mm512_cvtph_ps(_mm256_loadu_si256((const __m256i *)source));
+}
+
+SB_INLINE void sb_store_f16_singles(void *target, sb_vu32 bits)
+{
+    _mm256_storeu_si256((__m256i *)target,
+                        _mm512_maskz_cvtps_ph(0xffff, (__m512)bits, _MM_FROUND_TO_NEAREST_INT));
+}
+
+SB_INLINE sb_vf32 sb_sqrt_singles(sb_vf32 x) { return _mm512_sqrt_ps(x); }
+
+SB_INLINE sb_vu32 sb_replace_nan_singles(sb_vf32 x, sb_u32 bits)
+{
+    return (sb_vu32)_mm512_mask_mov_epi32((__m512i)x, _mm512_cmp_ps_mask(x, x, _CMP_UNORD_Q),
+                                          _mm512_set1_epi32((int)bits));
+}
+
 SB_INLINE sb_vu64 sb_neighbour_sums_f64(sb_vu64 a, sb_vu64 b)
 {
     __m512i even = _mm512_setr_epi64(0, 2, 4, 6, 8, 10, 12, 14);

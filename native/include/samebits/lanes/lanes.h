@@ -16,6 +16,7 @@
    sb_prefix_sums(a)         a₀, a₀+a₁, a₀+a₁+a₂, …, each added in no promised order
    sb_low_half_times(u, k)    (u mod 2^32)·k, for a k of 32 bits
    sb_load_f32, sb_store_f32, sb_load_u16, sb_store_u16
+   sb_load_bf16               where there are several lanes; sb_load_f16 if SB_HAS_FLOAT16
 
    The tree works on an sb_vu64 packed with values of one format, twice as many for float32:
    sb_neighbour_sums_f64(a, b), …_f32   a₀+a₁, a₂+a₃, …, b₀+b₁, b₂+b₃, …
@@ -24,7 +25,11 @@
    So does the fixed matrix product: sb_splat_f32(x), sb_fmas_f32(a, b, c)
    sb_exchange(&a, &b, bytes)   a₀, b₀, a₂, b₂, … and a₁, b₁, a₃, b₃, …, in pieces of a constant
                                 size: a power of two from 4 bytes to half a vector
-   sb_splat_two(source)         two doubles, over and over; only where there are several lanes */
+   sb_splat_two(source)         two doubles, over and over; only where there are several lanes
+
+   Several lanes also give singles.h its steps, on an sb_vf32 or on its bits, an sb_vu32:
+   sb_load_upper_halves, sb_store_upper_halves, sb_sqrt_singles, sb_replace_nan_singles(x, bits)
+   sb_load_f16_singles, sb_store_f16_singles   if SB_HAS_FLOAT16 */
 #ifndef SAMEBITS_LANES_LANES_H
 #define SAMEBITS_LANES_LANES_H
 

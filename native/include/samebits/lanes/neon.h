@@ -54,6 +54,29 @@ SB_INLINE void sb_store_f32(void *target, sb_vf64 x)
     SB_COPY(target, &values, sizeof values);
 }
 
+SB_INLINE sb_vf64 sb_load_bf16(const void *source)
+{
+    sb_u32 two;
+    SB_COPY(&two, source, sizeof two);
+    uint32x4_t words = vshll_n_u16(vreinterpret_u16_u32(vdup_n_u32(two)), 16);
+    return vcvt_f64_f32(vget_low_f32((float32x4_t)words));
+}
+
+SB_INLINE sb_vu64 sb_load_upper_halves(const void *source)
+{
+    uint16x4_t halves;
+    SB_COPY(&halves, source, sizeof halves);
+    return (sb_vu64)vshll_n_u16(halves, 16);
+}
+
+SB_INLINE void sb_store_upper_halves(void *target, sb_vu32 bits)
+{
+    uint16x4_t halves = vshrn_n_u32((uint32x4_t)bits, 16);
+    SB_COPY(target, &halves, sizeof halves);
+}
+
+SB_INLINE sb_vf32 sb_sqrt_singles(sb_vf32 x) { return vsqrtq_f32(x); }
+
 SB_INLINE sb_vu64 sb_neighbour_sums_f64(sb_vu64 a, sb_vu64 b)
 {
     return (sb_vu64)vpaddq_f64((float64x2_t)a, (float64x2_t)b);

@@ -5,6 +5,7 @@
 typedef double sb_vf64 __attribute__((vector_size(8 * SB_LANES)));
 typedef sb_u64 sb_vu64 __attribute__((vector_size(8 * SB_LANES)));
 typedef float sb_vf32 __attribute__((vector_size(8 * SB_LANES)));
+typedef sb_u32 sb_vu32 __attribute__((vector_size(8 * SB_LANES)));
 typedef sb_u16 sb_vu16 __attribute__((vector_size(2 * SB_LANES)));
 
 typedef struct {

@@ -14,4 +14,10 @@ SB_INLINE sb_mask sb_and(sb_mask a, sb_mask b) { return a & b; }
 SB_INLINE sb_mask sb_or(sb_mask a, sb_mask b) { return a | b; }
 SB_INLINE bool sb_mask_lane(sb_mask mask, int lane) { return mask[lane] != 0; }
 
+SB_INLINE sb_vu32 sb_replace_nan_singles(sb_vf32 x, sb_u32 bits)
+{
+    sb_vu32 is_nan = (sb_vu32)(x != x); /* NOLINT(misc-redundant-expression) */
+    return ((sb_vu32)x & ~is_nan) | (is_nan & bits);
+}
+
 #endif
