@@ -25,11 +25,13 @@ typedef char sb_remove_fsingle_precision_constant[sizeof 1.0 == sizeof(double) ?
 #endif
 
 /* SB_INLINE code is specialised on constant arguments, such as a format.
-   SB_OUTLINE code is seldom run, and must not cost its caller registers. */
+   SB_OUTLINE code is seldom run, and must not cost its caller registers.
+   SB_ROLLED keeps a loop rolled on a GPU, where users wait for the compiler. */
 #ifdef SB_CUDA
 #define SB_INLINE static __device__ __forceinline__
 #define SB_OUTLINE static __device__ __noinline__
 #define SB_UNROLL _Pragma("unroll")
+#define SB_ROLLED _Pragma("unroll 1")
 #define SB_RARELY(condition) (condition)
 #define SB_COPY memcpy
 #else
@@ -44,6 +46,7 @@ typedef char sb_remove_fsingle_precision_constant[sizeof 1.0 == sizeof(double) ?
 #else
 #define SB_UNROLL _Pragma("GCC unroll 8")
 #endif
+#define SB_ROLLED
 #define SB_RARELY(condition) __builtin_expect(!!(condition), 0)
 #define SB_COPY __builtin_memcpy
 #endif

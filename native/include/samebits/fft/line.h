@@ -91,10 +91,12 @@ SB_INLINE void sb_butterfly_of_odd(const sb_butterfly *b, int radix, sb_i64 radi
     sb_vf64 *odd = even + item;
 
     sb_grid_copy(sums, b->items, words);
+    SB_ROLLED
     for (int j = 1; j <= half; j++) {
         sb_grid_cross(sums + j * item, differences + j * item, b->items + j * b->stride,
                       b->items + (radix - j) * b->stride, false, words);
     }
+    SB_ROLLED
     for (sb_vf64 *x = sums; x < sums + radix * item; x += item) {
         if (words > 2 && radix > SB_GRID_LONGEST_LEAP_RADIX)
             sb_grid_tidy(x, x, sb_shield(b->offset * (1.0 / SB_GRID_LEAP)), words);
@@ -102,6 +104,7 @@ SB_INLINE void sb_butterfly_of_odd(const sb_butterfly *b, int radix, sb_i64 radi
     }
 
     sb_grid_copy(even, sums, words);
+    SB_ROLLED
     for (int j = 1; j <= half; j++) {
         if (j > 2)
             sb_grid_tidy(even, even, b->offset, words);
@@ -109,11 +112,13 @@ SB_INLINE void sb_butterfly_of_odd(const sb_butterfly *b, int radix, sb_i64 radi
     }
     sb_butterfly_output(b, 0, even, spare, words);
 
+    SB_ROLLED
     for (int k = 1; k <= half; k++) {
         sb_grid_copy(even, sums, words);
         SB_EACH_WORD
         for (int i = 0; i < item; i++)
             odd[i] = sb_splat(0);
+        SB_ROLLED
         for (int j = 1, power = k; j <= half; j += 2) {
             int next = power + k - (power + k < radix ? 0 : radix);
             const double *first = b->roots + power * radix_step * item;
@@ -186,7 +191,9 @@ SB_INLINE void sb_run_stage(const sb_fft_pass *pass, const sb_fft_stage *stage, 
     const sb_i64 spacing = pass->packing == SB_FFT_PACKS_INPUTS ? 2 : 1;
     const sb_i64 step = stage->step, root_step = stage->root_step, item = 2 * words;
     sb_butterfly b = {items, step * item, pass->roots, 0, step == 1, sb_splat(stage->offset)};
+    SB_ROLLED
     for (sb_i64 start = 0; start < count; start += radix * step) {
+        SB_ROLLED
         for (sb_i64 j = 0; j < step; j += spacing) {
             b.items = items + (start + j) * item;
             b.turn = j * root_step;

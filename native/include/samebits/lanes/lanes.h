@@ -49,8 +49,12 @@ enum { SB_TABLE_BITS = 4, SB_TABLE_ROWS = 1 << SB_TABLE_BITS };
 #endif
 
 SB_INLINE sb_vu64 sb_splat_bits(sb_u64 bits) { return sb_bits(sb_splat(0)) + bits; }
-SB_INLINE sb_vf64 sb_abs(sb_vf64 x) { return sb_from_bits(sb_bits(x) & ~SB_SIGN_BIT); }
 SB_INLINE sb_mask sb_nan_lanes(sb_vf64 x) { return sb_not(sb_equal(x, x)); }
+
+/* On a GPU, a NaN comes out with either sign. */
+#ifndef SB_HAS_ABS
+SB_INLINE sb_vf64 sb_abs(sb_vf64 x) { return sb_from_bits(sb_bits(x) & ~SB_SIGN_BIT); }
+#endif
 
 /* Of |a| and |b|. A quiet NaN in a is passed over. Any other NaN may be, too. */
 #ifndef SB_HAS_SIZE_STEPS
