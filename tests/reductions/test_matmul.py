@@ -14,34 +14,13 @@ from hypothesis.extra import numpy as st_numpy
 import samebits as sb
 import strategies
 from conformance.formats import FLOAT16, FLOAT32, FLOAT64, FORMATS, widen
-from conformance.oracle.matmul import fixed_output
-from conformance.oracle.reductions import exact_dot
+from products import check, expected_product
 from samebits import _cpu
 from support import LAYOUTS, assert_bits, assert_interruptible, each_isa, run_python
 
 both_methods = pytest.mark.parametrize("method", ["exact", "fixed"])
 both_wide = pytest.mark.parametrize("wide", [FLOAT64, FLOAT32], ids=str)
 seeds = st.integers(0, 2**32)
-
-
-def expected_product(a, b, method, source, target):
-    def output(row, column):
-        if method == "exact":
-            return exact_dot(row, column, target)
-        return fixed_output(row, column, target, source)
-
-    results = [output(row, column) for row in a.tolist() for column in b.T.tolist()]
-    return np.reshape(results, (len(a), b.shape[1]))
-
-
-def check(a, b, method, source, target=None, copies=(1, 1)):
-    """Copies of the rows and columns fill tiles, and cost the oracle nothing."""
-    a, b, target = source.near(a), source.near(b), target or source
-    expected = np.tile(expected_product(a, b, method, source, target), copies)
-    a, b = source.array(np.tile(a, (copies[0], 1))), source.array(np.tile(b, (1, copies[1])))
-    dtype = None if target is source else target.dtype
-    for _ in each_isa():
-        assert_bits(sb.matmul(a, b, dtype=dtype, method=method), expected, target)
 
 
 @both_methods
@@ -118,20 +97,19 @@ def contiguous_layouts(matrix):
 
 
 @both_methods
-@both_wide
 @pytest.mark.parametrize("terms", [1, 7, 8, 15, 16, 17, 255, 259, 531, 1024, 2049, 2321])
-def test_a_matrix_and_a_vector(method, wide, terms):
+def test_a_matrix_and_a_vector(method, format, terms):
     rng = np.random.default_rng(terms)
-    lines, x = wide.near(rng.normal(size=(5, terms))), wide.near(rng.normal(size=(terms, 1)))
+    lines, x = format.near(rng.normal(size=(5, terms))), format.near(rng.normal(size=(terms, 1)))
     lines[3], lines[4, -1] = np.copysign(0, -x[:, 0]), math.inf
-    expected = expected_product(lines, x, method, wide, wide)[:, 0]
-    x = fenced(wide.array(x[:, 0]), at_end=True)
+    expected = expected_product(lines, x, method, format, format)[:, 0]
+    x = fenced(format.array(x[:, 0]), at_end=True)
     for count in (7, 8, 15, 16, 17, 43):
         chosen = rng.integers(0, len(lines), count)
-        for matrix in contiguous_layouts(wide.array(lines[chosen])):
+        for matrix in contiguous_layouts(format.array(lines[chosen])):
             for _ in each_isa():
-                assert_bits(sb.matmul(matrix, x, method=method), expected[chosen], wide)
-                assert_bits(sb.matmul(x, matrix.T, method=method), expected[chosen], wide)
+                assert_bits(sb.matmul(matrix, x, method=method), expected[chosen], format)
+                assert_bits(sb.matmul(x, matrix.T, method=method), expected[chosen], format)
 
 
 @pytest.mark.parametrize("terms", [5, 270, 2060])
@@ -180,18 +158,17 @@ def test_a_vector_and_several_patches_of_lines(method, wide, count):
 
 
 @both_methods
-@both_wide
 @pytest.mark.parametrize("terms", [7, 8, 16, 21, 259])
-def test_panels_from_either_axis(method, wide, terms):
+def test_panels_from_either_axis(method, format, terms):
     rng = np.random.default_rng(terms)
-    a, b = wide.near(rng.normal(size=(5, terms))), wide.near(rng.normal(size=(terms, 5)))
-    expected = expected_product(a, b, method, wide, wide)
+    a, b = format.near(rng.normal(size=(5, terms))), format.near(rng.normal(size=(terms, 5)))
+    expected = expected_product(a, b, method, format, format)
     for shape in ((16, 32), (19, 37)):
         rows, columns = (rng.integers(0, 5, length) for length in shape)
-        layouts = (contiguous_layouts(wide.array(x)) for x in (a[rows], b[:, columns]))
+        layouts = (contiguous_layouts(format.array(x)) for x in (a[rows], b[:, columns]))
         for x, y in zip(*layouts, strict=True):
             for _ in each_isa():
-                assert_bits(sb.matmul(x, y, method=method), expected[rows][:, columns], wide)
+                assert_bits(sb.matmul(x, y, method=method), expected[rows][:, columns], format)
 
 
 @pytest.mark.parametrize("scale", [0, 500, 560])

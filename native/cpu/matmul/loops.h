@@ -18,6 +18,8 @@ typedef struct {
 
     /* For the exact method. */
     void *row_surveys, *column_surveys, *dots;
+    void *row_scales, *column_scales; /* in use once the patch `is_scaled` */
+    bool is_scaled;
     bool *doubtful_rows; /* set for each row in which a result is left undecided */
     sb_format result_format;
     int depth;
@@ -36,12 +38,17 @@ SB_INLINE int sb_count_undecided(const sb_patch *patch, int row, sb_mask undecid
     return count;
 }
 
+enum { SB_PATCH_NEEDS_SCALING = -1 };
+
 typedef struct {
     void (*add_fixed)(const sb_patch *patch);
     /* For a patch of one output, without panels. The block is padded to its full length. */
     void (*add_lone_fixed)(const sb_patch *patch, const sb_block *block);
-    /* After the last block, it rounds, and returns the number of results that are undecided. */
+    /* After the last block, it rounds, and returns the number of results that are undecided. At any
+       block it may do nothing, and return SB_PATCH_NEEDS_SCALING. */
     int (*add_exact)(const sb_patch *patch);
+    /* Fits the scales to one more block. */
+    void (*widen_scales)(const sb_patch *patch);
     /* results[i] = fma(alpha, results[i], beta·old[i]), or alpha·results[i] if `old` is null. The
        piece is padded to a whole panel. */
     void (*update)(char *results, const char *old, sb_piece piece, double alpha, double beta);

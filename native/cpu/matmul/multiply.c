@@ -9,6 +9,7 @@
 #include "../runtime/threads.h"
 #include "../runtime/watch.h"
 #include "patch.h"
+#include "small.h"
 
 enum {
     PATCH_ROWS = 512,
@@ -119,6 +120,8 @@ static void lay_out(const matmul_job *job, sb_patch_job *work, sb_workspace *spa
         /* This file has one lane, so these are the sizes for one line and one deepest output. */
         patch->row_surveys = sb_take(space, rows * (sb_i64)sizeof(sb_survey));
         patch->column_surveys = sb_take(space, columns * (sb_i64)sizeof(sb_survey));
+        patch->row_scales = sb_take(space, rows * (sb_i64)sizeof(sb_line_scale));
+        patch->column_scales = sb_take(space, columns * (sb_i64)sizeof(sb_line_scale));
         patch->doubtful_rows = sb_take(space, rows * (sb_i64)sizeof(bool));
         patch->dots = sb_take(space, result_rows * columns * (sb_i64)sizeof(sb_levelled_dot));
     }
@@ -206,6 +209,8 @@ bool sb_multiply_and_add(sb_context *context, const sb_matmul_plan *plan, sb_upd
 {
     if (!plan->matrices || !plan->rows || !plan->columns)
         return true;
+    if (is_plain(update) && sb_is_stack_of_small_products(plan))
+        return sb_multiply_small_products(context, plan);
     sb_isa isa = sb_current_isa();
     sb_format format = plan->fixed ? (sb_format)plan->format : SB_FLOAT64;
     bool matvec = suits_matvec(plan, format);

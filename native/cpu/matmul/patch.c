@@ -17,33 +17,50 @@ static bool goes_on(sb_i64 term, sb_i64 terms)
     return term < terms && !(term && sb_is_stopped());
 }
 
-/* Returns the number of results that are left undecided. */
-static int add_blocks(sb_patch_job *work)
+/* Makes the block from term k on the patch's own. */
+static void pack_block(sb_patch_job *work, sb_i64 k)
 {
     const sb_matmul_means *means = work->means;
     sb_patch *patch = &work->patch;
-    sb_i64 terms = means->plan->terms;
-    bool in_place = means->plan->fixed && sb_has_plain_lines(work->a, means->format);
-    patch->row_line_step = in_place ? work->a.line_step : sb_format_bytes(means->format);
-    patch->row_term_step = in_place ? work->a.item_step : SB_PANEL_BYTES;
-    patch->rows.panel_step =
-        in_place ? work->a.line_step * sb_panel_lines(means->format) : patch->columns.panel_step;
+    patch->rows.terms = patch->columns.terms =
+        (int)sb_lesser(means->plan->terms - k, SB_TILE_TERMS);
+    patch->first_block = k == 0;
+    patch->last_block = means->plan->terms - k <= SB_TILE_TERMS;
 
+    sb_matrix a = sb_factor_from(work->a, 0, k);
+    bool in_place = means->plan->fixed && sb_has_plain_lines(a, means->format);
+    patch->row_line_step = in_place ? a.line_step : sb_format_bytes(means->format);
+    patch->row_term_step = in_place ? a.item_step : SB_PANEL_BYTES;
+    patch->rows.panel_step =
+        in_place ? a.line_step * sb_panel_lines(means->format) : patch->columns.panel_step;
+    patch->rows.values = in_place ? a.origin : work->row_panels;
+    if (!in_place)
+        sb_fill_panels(means->loops, means->panels, a, patch->rows, work->buffers[0]);
+    sb_fill_panels(means->loops, means->panels, sb_factor_from(work->b, 0, k), patch->columns,
+                   work->buffers[0]);
+}
+
+static void take_blocks(sb_patch_job *work, void (*take)(const sb_patch *patch))
+{
+    for (sb_i64 k = 0; goes_on(k, work->means->plan->terms); k += SB_TILE_TERMS) {
+        pack_block(work, k);
+        take(&work->patch);
+    }
+}
+
+/* Returns the number of results that are left undecided. */
+static int add_exact_blocks(sb_patch_job *work)
+{
     int undecided = 0;
-    for (sb_i64 k = 0; goes_on(k, terms); k += SB_TILE_TERMS) {
-        patch->rows.terms = patch->columns.terms = (int)sb_lesser(terms - k, SB_TILE_TERMS);
-        patch->first_block = k == 0;
-        patch->last_block = terms - k <= SB_TILE_TERMS;
-        sb_matrix a = sb_factor_from(work->a, 0, k);
-        patch->rows.values = in_place ? a.origin : work->row_panels;
-        if (!in_place)
-            sb_fill_panels(means->loops, means->panels, a, patch->rows, work->buffers[0]);
-        sb_fill_panels(means->loops, means->panels, sb_factor_from(work->b, 0, k), patch->columns,
-                       work->buffers[0]);
-        if (means->plan->fixed)
-            means->tiles->add_fixed(patch);
-        else
-            undecided = means->tiles->add_exact(patch);
+    for (sb_i64 k = 0; goes_on(k, work->means->plan->terms);) {
+        pack_block(work, k);
+        undecided = work->means->tiles->add_exact(&work->patch);
+        k += SB_TILE_TERMS;
+        if (undecided == SB_PATCH_NEEDS_SCALING) {
+            take_blocks(work, work->means->tiles->widen_scales);
+            work->patch.is_scaled = true;
+            k = undecided = 0;
+        }
     }
     return undecided;
 }
@@ -76,7 +93,7 @@ static bool is_matvec(const sb_patch_job *work)
     return work->means->matvec && work->patch.columns.lines >= sb_panel_lines(work->means->format);
 }
 
-/* As add_blocks does. */
+/* As add_exact_blocks does, for either method. */
 static int add_matvec_blocks(sb_patch_job *work)
 {
     const sb_matmul_means *means = work->means;
@@ -109,7 +126,7 @@ static void find_fixed_results(sb_patch_job *work)
     else if (patch->rows.lines * patch->columns.lines == 1 && means->plan->terms > SB_TILE_TERMS)
         find_lone_result(work);
     else
-        add_blocks(work);
+        take_blocks(work, means->tiles->add_fixed);
 }
 
 /* One output, through the exact accumulator. */
@@ -130,18 +147,19 @@ static double single_result(const sb_patch_job *work, int row, int column)
 static void find_exact_results(sb_patch_job *work)
 {
     sb_patch *patch = &work->patch;
-    patch->depth = patch->result_format == SB_FLOAT64 ? 2 : 1;
+    patch->depth = sb_first_depth(patch->result_format);
     memset(patch->doubtful_rows, 0, (size_t)patch->rows.lines * sizeof(bool));
+    patch->is_scaled = false;
     bool matvec = is_matvec(work);
     patch->again = matvec; /* the tiles then come second, if at all */
-    int undecided = matvec ? add_matvec_blocks(work) : add_blocks(work);
+    int undecided = matvec ? add_matvec_blocks(work) : add_exact_blocks(work);
     if (matvec && undecided * LINES_PER_STRIDED_OUTPUT > patch->columns.lines)
-        undecided = add_blocks(work);
+        undecided = add_exact_blocks(work);
     while (undecided * LINES_PER_OUTPUT > patch->rows.lines + patch->columns.lines &&
            patch->depth < SB_MOST_DEPTH) {
         patch->depth++;
         patch->again = true;
-        undecided = add_blocks(work);
+        undecided = add_exact_blocks(work);
     }
 
     for (int i = 0; undecided && i < patch->rows.lines; i++) {

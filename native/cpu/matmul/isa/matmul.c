@@ -120,10 +120,46 @@ static void add_lone_fixed(const sb_patch *patch, const sb_block *block)
         add_lone_fixed_as(patch, block, SB_FLOAT32);
 }
 
-SB_INLINE void survey_panels(sb_survey *surveys, const sb_panels *panels, bool are_rows)
+/* Returns whether any line needs scaling. */
+SB_OUTLINE bool survey_panels(sb_survey *surveys, const sb_panels *panels, bool are_rows)
 {
-    for (int v = 0; v < sb_count_vectors(panels); v++)
+    bool needs_scaling = false;
+    for (int v = 0; v < sb_count_vectors(panels); v++) {
         surveys[v] = sb_survey_lines(sb_vector_address(panels, v), panels->terms, are_rows);
+        needs_scaling |= sb_needs_scaling(&surveys[v]);
+    }
+    return needs_scaling;
+}
+
+static void widen_to_panels(sb_line_scale *scales, sb_survey *surveys, const sb_panels *panels,
+                            bool is_first)
+{
+    survey_panels(surveys, panels, false);
+    for (int v = 0; v < sb_count_vectors(panels); v++)
+        sb_widen_scale(&scales[v], &surveys[v], is_first);
+}
+
+static void widen_scales(const sb_patch *patch)
+{
+    widen_to_panels(patch->row_scales, patch->row_surveys, &patch->rows, patch->first_block);
+    widen_to_panels(patch->column_scales, patch->column_surveys, &patch->columns,
+                    patch->first_block);
+}
+
+static void scale_panels(const sb_panels *panels, const sb_line_scale *scales)
+{
+    for (int v = 0; v < sb_count_vectors(panels); v++) {
+        const sb_vf64 factor = sb_exact_power(scales[v].shift);
+        char *terms = sb_vector_address(panels, v);
+        for (int k = 0; k < panels->terms; k++, terms += SB_PANEL_BYTES)
+            sb_store(terms, 0, sb_load(terms, 0, SB_FLOAT64) * factor, SB_FLOAT64);
+    }
+}
+
+SB_INLINE sb_vf64 shift_of_outputs(const sb_patch *patch, int row, int vector)
+{
+    const sb_line_scale *rows = patch->row_scales, *columns = patch->column_scales;
+    return columns[vector].shift + sb_lane(rows[row / SB_LANES].shift, row % SB_LANES);
 }
 
 SB_INLINE sb_survey row_survey(const sb_patch *patch, int row)
@@ -131,16 +167,11 @@ SB_INLINE sb_survey row_survey(const sb_patch *patch, int row)
     return sb_survey_splat((const sb_survey *)patch->row_surveys + row / SB_LANES, row % SB_LANES);
 }
 
-SB_INLINE sb_mask undecided_lanes(sb_vu64 results)
-{
-    return sb_none_set(results ^ SB_UNDECIDED_BITS, ~0ULL);
-}
-
 SB_INLINE bool is_decided(const sb_patch *patch, const placed_tile *at)
 {
     for (int r = 0; r < at->rows; r++)
         for (int v = at->vector; v < at->vector + at->vectors; v++)
-            if (sb_any(undecided_lanes(sb_load_bits(result_address(patch, at->row + r, v)))))
+            if (sb_any(sb_undecided_lanes(sb_load_bits(result_address(patch, at->row + r, v)))))
                 return false;
     return true;
 }
@@ -163,7 +194,7 @@ SB_OUTLINE void add_levels(sb_levels *sums, const placed_tile *at, int depth)
 
 SB_INLINE void round_as(sb_format format, sb_vu64 *results, const sb_levelled_dot *dot, int depth)
 {
-    *results = sb_levelled_dot_round(dot, depth, format);
+    *results = sb_levelled_dot_round(dot, NULL, depth, format);
 }
 
 /* Returns the number of results that stay undecided. */
@@ -171,12 +202,17 @@ SB_INLINE int store_results(const sb_patch *patch, const sb_levelled_dot *dot, i
                             int depth)
 {
     sb_vu64 results;
-    SB_FOR_FORMAT(patch->result_format, round_as, &results, dot, depth)
+    if (SB_RARELY(patch->is_scaled)) {
+        const sb_vf64 shift = shift_of_outputs(patch, row, vector);
+        results = sb_levelled_dot_round(dot, &shift, depth, patch->result_format);
+    } else {
+        SB_FOR_FORMAT(patch->result_format, round_as, &results, dot, depth)
+    }
     char *target = result_address(patch, row, vector);
     if (patch->again)
-        results = sb_select_bits(undecided_lanes(results), sb_load_bits(target), results);
+        results = sb_select_bits(sb_undecided_lanes(results), sb_load_bits(target), results);
     sb_store_bits(target, results);
-    return sb_count_undecided(patch, row, undecided_lanes(results));
+    return sb_count_undecided(patch, row, sb_undecided_lanes(results));
 }
 
 /* `dots` are the tile's own. */
@@ -185,12 +221,17 @@ SB_INLINE int add_exact_tile(const sb_patch *patch, const placed_tile *at, sb_vu
     const sb_survey *columns = (const sb_survey *)patch->column_surveys + at->vector;
     tile_sums chains;
     sb_levels sums[SB_TILE_ROWS];
+    sb_vf64 reaches[SB_TILE_ROWS];
     if (depth == 1) {
         chain(chains, at, SB_FLOAT64);
     } else {
+        if (depth == SB_MOST_DEPTH)
+            sb_tile_reaches(reaches, &at->tile);
         for (int r = 0; r < (at->rows == 1 ? 1 : SB_TILE_ROWS); r++) {
             sb_survey row = row_survey(patch, at->row + (int)sb_lesser(r, at->rows - 1));
-            sums[r] = sb_level_offsets(sb_first_reach(&row, columns), at->tile.terms, depth);
+            if (depth < SB_MOST_DEPTH)
+                reaches[r] = sb_first_reach(&row, columns);
+            sums[r] = sb_level_offsets(reaches[r], at->tile.terms, depth);
         }
         add_levels(sums, at, depth);
     }
@@ -199,11 +240,14 @@ SB_INLINE int add_exact_tile(const sb_patch *patch, const placed_tile *at, sb_vu
     for (int r = 0; r < at->rows; r++) {
         sb_survey row = row_survey(patch, at->row + r);
         for (int v = 0; v < at->vectors; v++, dots += sb_levelled_dot_vectors(depth)) {
-            if (depth == 1)
+            if (depth == 1) {
                 sums[r].levels[0] = sb_from_bits(chains[r][v]);
+                reaches[r] = sb_first_reach(&row, columns + v);
+            }
             sb_levelled_dot dot =
                 patch->first_block ? sb_empty_levelled_dot() : sb_load_levelled_dot(dots, depth);
-            sb_levelled_dot_add(&dot, &sums[r], &row, columns + v, at->tile.terms, depth);
+            sb_levelled_dot_add(&dot, &sums[r], reaches[r], &row, columns + v, at->tile.terms,
+                                depth);
             if (patch->last_block)
                 undecided += store_results(patch, &dot, at->row + r, at->vector + v, depth);
             else
@@ -239,8 +283,14 @@ SB_INLINE int add_exact_as(const sb_patch *patch, int depth)
 
 static int add_exact(const sb_patch *patch)
 {
-    survey_panels(patch->row_surveys, &patch->rows, true);
-    survey_panels(patch->column_surveys, &patch->columns, false);
+    if (patch->is_scaled) {
+        scale_panels(&patch->rows, patch->row_scales);
+        scale_panels(&patch->columns, patch->column_scales);
+    }
+    bool needs_scaling = survey_panels(patch->row_surveys, &patch->rows, true);
+    needs_scaling |= survey_panels(patch->column_surveys, &patch->columns, false);
+    if (needs_scaling && !patch->is_scaled)
+        return SB_PATCH_NEEDS_SCALING;
     switch (patch->depth) {
     case 1: return add_exact_as(patch, 1);
     case 2: return add_exact_as(patch, 2);
@@ -280,5 +330,6 @@ const sb_matmul_loops SB_FOR_THIS_ISA(sb_matmul_loops) = {
     .add_fixed = add_fixed,
     .add_lone_fixed = add_lone_fixed,
     .add_exact = add_exact,
+    .widen_scales = widen_scales,
     .update = update,
 };

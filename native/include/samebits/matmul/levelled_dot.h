@@ -3,19 +3,18 @@
 
    In a block of n terms, every level but the last starts from an offset that keeps it in one
    binade, so that what it loses can be found and handed down, as in certified.h. A level's reach
-   bounds the sizes of all that it is given, added up. The first level's comes from the surveys. A
-   term makes a level lose at most its last place, so the next level's reach is n of those.
+   bounds the sizes of all that it is given, added up. The first level's comes from the surveys, or
+   at the greatest depth from the products themselves, which may all be far smaller. A term makes a
+   level lose at most its last place, so the next level's reach is n of those.
 
    Only the last level errs, by at most (n + 1)·reach·2^-53. It does not err at all if the products
-   are multiples of a unit with reach ≤ 2^52·unit, since every loss then is too. Overflow and
-   infinite terms leave a NaN, which decides nothing. A lone level has a second bound, often the
-   tighter one, from its partial sums. */
+   are multiples of a unit with reach ≤ 2^52·unit, since every loss then is too. Overflow leaves a
+   NaN, which decides nothing. A lone level has a second bound, often the tighter one, from its
+   partial sums. */
 #ifndef SAMEBITS_REDUCE_LEVELLED_DOT_H
 #define SAMEBITS_REDUCE_LEVELLED_DOT_H
 
-#include "../elementary/basic.h"
-#include "../sum/accumulator.h"
-#include "survey.h"
+#include "line_scale.h"
 
 enum {
     SB_MOST_DEPTH = 3,
@@ -40,12 +39,37 @@ typedef struct {
 typedef struct {
     sb_levels sum;
     sb_vf64 error; /* a bound, once it is multiplied by SB_LEVELLED_DOT_SLACK */
-    sb_vu64 flags; /* SB_SAW_NAN, and SB_SAW_NOT_MINUS_ZERO, at least if a product is positive */
+    sb_vu64 flags; /* an accumulator's; SB_SAW_NOT_MINUS_ZERO at least if a product is positive */
 } sb_levelled_dot;
+
+SB_INLINE sb_mask sb_undecided_lanes(sb_vu64 results)
+{
+    return sb_none_set(results ^ SB_UNDECIDED_BITS, ~0ULL);
+}
+
+/* The least that is likely to decide a result of the format. */
+SB_INLINE int sb_first_depth(sb_format format) { return format == SB_FLOAT64 ? 2 : 1; }
 
 SB_INLINE sb_vf64 sb_first_reach(const sb_survey *row, const sb_survey *columns)
 {
     return sb_max(sb_splat(sb_power_of_two(SB_LEAST_REACH)), sb_products_bound(row, columns));
+}
+
+/* The same for a tile one vector wide, from the sizes of its products. */
+SB_INLINE void sb_tile_reaches(sb_vf64 *reaches, const sb_tile *tile)
+{
+    sb_vf64 running[SB_TILE_ROWS];
+    SB_UNROLL
+    for (int r = 0; r < SB_TILE_ROWS; r++)
+        running[r] = sb_splat(sb_power_of_two(SB_LEAST_REACH));
+    for (sb_i64 k = 0; k < tile->terms; k++) {
+        sb_vf64 b = sb_abs(sb_from_bits(sb_tile_columns(tile, 0, k)));
+        SB_UNROLL
+        for (int r = 0; r < SB_TILE_ROWS; r++)
+            running[r] =
+                sb_fma(sb_abs(sb_from_bits(sb_tile_row(tile, r, k, SB_FLOAT64))), b, running[r]);
+    }
+    SB_COPY(reaches, running, sizeof running);
 }
 
 SB_INLINE sb_vf64 sb_binade(sb_vf64 x) { return sb_from_bits(sb_bits(x) & SB_INFINITY_BITS); }
@@ -114,10 +138,9 @@ SB_INLINE void sb_tile_levels(sb_levels *sums, const sb_tile *tile, int rows, in
     }
 }
 
-SB_INLINE sb_vf64 sb_block_error(const sb_survey *row, const sb_survey *columns, int terms,
-                                 int depth)
+SB_INLINE sb_vf64 sb_block_error(sb_vf64 reach, const sb_survey *row, const sb_survey *columns,
+                                 int terms, int depth)
 {
-    sb_vf64 reach = sb_first_reach(row, columns);
     SB_UNROLL
     for (int level = 1; level < depth; level++)
         reach = sb_next_reach(reach, terms);
@@ -161,46 +184,60 @@ SB_INLINE sb_levelled_dot sb_load_levelled_dot(const sb_vu64 *stored, int depth)
     return dot;
 }
 
-/* Adds a block's sum. Each level's loss goes to the next, and the last one's to the error. */
-SB_INLINE void sb_levelled_dot_add(sb_levelled_dot *dot, const sb_levels *block,
+/* Adds x to a level. Each level's loss goes to the next, and the last one's to the error. */
+SB_INLINE void sb_levelled_dot_take(sb_levelled_dot *dot, sb_vf64 x, int first_level, int depth)
+{
+    SB_UNROLL
+    for (int level = first_level; level < depth; level++) {
+        sb_pair sum = sb_two_sum(dot->sum.levels[level], x);
+        dot->sum.levels[level] = sum.hi;
+        x = sum.lo;
+    }
+    dot->error = dot->error + sb_abs(x);
+}
+
+/* Adds a block's sum, whose first level had that reach. */
+SB_INLINE void sb_levelled_dot_add(sb_levelled_dot *dot, const sb_levels *block, sb_vf64 reach,
                                    const sb_survey *row, const sb_survey *columns, int terms,
                                    int depth)
 {
-    sb_vu64 none = sb_splat_bits(0);
-    sb_vf64 error = sb_block_error(row, columns, terms, depth);
-    sb_vu64 flags = none + SB_SAW_NOT_MINUS_ZERO;
+    sb_vf64 error = sb_block_error(reach, row, columns, terms, depth);
+    sb_vu64 flags = sb_splat_bits(SB_SAW_NOT_MINUS_ZERO);
     /* The maps tell of products that are all zero, which a sum that is not zero rules out. */
     if (sb_any(sb_equal(block->levels[0], sb_splat(0)))) {
         error = sb_select(sb_products_have_zero_factors(row, columns), sb_splat(0), error);
-        flags = sb_select_bits(sb_products_are_negative(row, columns), none, flags);
+        flags = sb_flag_unless(sb_products_are_negative(row, columns), SB_SAW_NOT_MINUS_ZERO);
     }
-    dot->flags |=
-        flags | sb_select_bits(sb_nan_lanes(row->sum + columns->sum), none + SB_SAW_NAN, none);
-
+    if (SB_RARELY(sb_any(sb_special_lanes(row->sum + columns->sum))))
+        flags |= sb_special_products(row, columns);
+    dot->flags |= flags;
     dot->error = dot->error + error;
     SB_UNROLL
-    for (int source = 0; source < depth; source++) {
-        sb_vf64 rest = block->levels[source];
-        SB_UNROLL
-        for (int level = source; level < depth; level++) {
-            sb_pair sum = sb_two_sum(dot->sum.levels[level], rest);
-            dot->sum.levels[level] = sum.hi;
-            rest = sum.lo;
-        }
-        dot->error = dot->error + sb_abs(rest);
-    }
+    for (int level = 0; level < depth; level++)
+        sb_levelled_dot_take(dot, block->levels[level], level, depth);
 }
 
 /* The value of the format nearest to hi + lo, or at a depth of one to their rounded sum. */
-SB_INLINE sb_vf64 sb_round_parts(sb_vf64 hi, sb_vf64 lo, int depth, sb_format format)
+SB_INLINE sb_vf64 sb_round_parts(sb_vf64 hi, sb_vf64 lo, const sb_vf64 *shift, int depth,
+                                 sb_format format)
 {
-    sb_vu64 stored;
-    sb_store(&stored, 0, depth == 1 ? hi + lo : sb_fma_lanes(hi, sb_splat(1), lo, format), format);
-    return sb_load(&stored, 0, format);
+    if (shift)
+        return sb_round_unscaled(hi, lo, *shift, format);
+    return sb_narrowed(depth == 1 ? hi + lo : sb_fma_lanes(hi, sb_splat(1), lo, format), format);
 }
 
-/* The results, or SB_UNDECIDED_BITS. */
-SB_INLINE sb_vu64 sb_levelled_dot_round(const sb_levelled_dot *dot, int depth, sb_format format)
+SB_INLINE sb_vu64 sb_with_special_results(sb_vu64 results, sb_vu64 flags)
+{
+    sb_mask lacks_plus = sb_none_set(flags, SB_SAW_PLUS_INFINITY | SB_SAW_NAN);
+    sb_mask lacks_minus = sb_none_set(flags, SB_SAW_MINUS_INFINITY | SB_SAW_NAN);
+    sb_vf64 if_plus = sb_select(lacks_minus, sb_splat(SB_INFINITY), sb_splat(SB_NAN));
+    sb_vf64 if_not = sb_select(lacks_minus, sb_from_bits(results), sb_splat(-SB_INFINITY));
+    return sb_bits(sb_select(lacks_plus, if_not, if_plus));
+}
+
+/* The results, or SB_UNDECIDED_BITS. Unless `shift` is null, the sums are 2^that too large. */
+SB_INLINE sb_vu64 sb_levelled_dot_round(const sb_levelled_dot *dot, const sb_vf64 *shift, int depth,
+                                        sb_format format)
 {
     sb_vf64 error = dot->error;
     sb_pair sum = {dot->sum.levels[0], sb_splat(0)};
@@ -221,8 +258,8 @@ SB_INLINE sb_vu64 sb_levelled_dot_round(const sb_levelled_dot *dot, int depth, s
     sb_vf64 margin = error * SB_LEVELLED_DOT_SLACK +
                      sb_abs(depth == 1 ? sum.hi : sum.lo) * sb_power_of_two(1 - SB_FRACTION_BITS);
     margin = sb_select(exact, sb_splat(0), margin);
-    sb_vf64 result = sb_round_parts(sum.hi, sum.lo + margin, depth, format);
-    sb_vf64 other_end = sb_round_parts(sum.hi, sum.lo - margin, depth, format);
+    sb_vf64 result = sb_round_parts(sum.hi, sum.lo + margin, shift, depth, format);
+    sb_vf64 other_end = sb_round_parts(sum.hi, sum.lo - margin, shift, depth, format);
     sb_mask decided = sb_none_set(sb_bits(result) ^ sb_bits(other_end), ~0ULL);
     decided = sb_and(decided, sb_not(sb_nan_lanes(result)));
 
@@ -232,7 +269,7 @@ SB_INLINE sb_vu64 sb_levelled_dot_round(const sb_levelled_dot *dot, int depth, s
     result = sb_select(sb_and(zero, negative), sb_splat(-0.0), result);
 
     sb_vu64 bits = sb_select_bits(decided, sb_bits(result), sb_splat_bits(SB_UNDECIDED_BITS));
-    return sb_select_bits(sb_none_set(dot->flags, SB_SAW_NAN), bits, sb_splat_bits(SB_NAN_BITS));
+    return sb_with_special_results(bits, dot->flags);
 }
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef SAMEBITS_REDUCE_SURVEY_H
 #define SAMEBITS_REDUCE_SURVEY_H
 
+#include "../sum/accumulator.h"
 #include "tile.h"
 
 enum { SB_MAP_BITS = 64, SB_MAP_WORDS = SB_TILE_TERMS / SB_MAP_BITS };
@@ -16,7 +17,23 @@ typedef struct {
     sb_vf64 growth;       /* see sb_partial_sums_bound */
     sb_vf64 unit;         /* the terms are multiples of a power of two that is no less than this */
     sb_vu64 nonzero[SB_MAP_WORDS], signs[SB_MAP_WORDS]; /* a bit for each term */
+    sb_vu64 infinite[SB_MAP_WORDS];                     /* the same, or else the sum is NaN */
 } sb_survey;
+
+SB_INLINE sb_mask sb_special_lanes(sb_vf64 sum)
+{
+    return sb_not(sb_less(sum, sb_splat(SB_INFINITY)));
+}
+
+SB_OUTLINE void sb_map_infinities(sb_vu64 *infinite, const char *lines, int terms)
+{
+    const sb_vu64 to_sign = sb_splat_bits(SB_SIGN_BIT - SB_INFINITY_BITS);
+    for (sb_i64 k = 0; k < terms; k++) {
+        sb_vu64 size = sb_load_bits(lines + k * SB_PANEL_BYTES) & ~SB_SIGN_BIT;
+        infinite[k / SB_MAP_BITS] =
+            infinite[k / SB_MAP_BITS] >> 1 | ((size + to_sign) & SB_SIGN_BIT);
+    }
+}
 
 /* `lines` points into a panel of doubles. The signs of rows are recorded inverted, so that a row's
    and a column's are equal when every product is negative. */
@@ -49,7 +66,10 @@ SB_INLINE sb_survey sb_survey_lines(const char *lines, int terms, bool are_rows)
         }
         survey.nonzero[word] = nonzero;
         survey.signs[word] = signs;
+        survey.infinite[word] = sb_splat_bits(0);
     }
+    if (SB_RARELY(sb_any(sb_special_lanes(survey.sum))))
+        sb_map_infinities(survey.infinite, lines, terms);
     survey.growth = sb_sqrt(survey.growth);
     return survey;
 }
@@ -68,6 +88,8 @@ SB_INLINE sb_survey sb_survey_splat(const sb_survey *lines, int lane)
         line.nonzero[word] =
             sb_packed_splat((const sb_u64 *)&lines->nonzero[word] + lane, SB_FLOAT64);
         line.signs[word] = sb_packed_splat((const sb_u64 *)&lines->signs[word] + lane, SB_FLOAT64);
+        line.infinite[word] =
+            sb_packed_splat((const sb_u64 *)&lines->infinite[word] + lane, SB_FLOAT64);
     }
     return line;
 }
@@ -102,6 +124,29 @@ SB_INLINE sb_mask sb_products_are_negative(const sb_survey *row, const sb_survey
     for (int word = 0; word < SB_MAP_WORDS; word++)
         positive |= row->signs[word] ^ columns->signs[word];
     return sb_none_set(positive, ~0ULL);
+}
+
+SB_INLINE sb_vu64 sb_flag_unless(sb_mask lanes, int flag)
+{
+    return sb_select_bits(lanes, sb_splat_bits(0), sb_splat_bits((sb_u64)flag));
+}
+
+/* The accumulator's flags for the products that are not finite. */
+SB_INLINE sb_vu64 sb_special_products(const sb_survey *row, const sb_survey *columns)
+{
+    sb_vu64 plus = sb_splat_bits(0), minus = plus, with_zero = plus;
+    SB_UNROLL
+    for (int word = 0; word < SB_MAP_WORDS; word++) {
+        sb_vu64 infinite = row->infinite[word] | columns->infinite[word];
+        sb_vu64 positive = row->signs[word] ^ columns->signs[word];
+        plus |= infinite & positive;
+        minus |= infinite & ~positive;
+        with_zero |= infinite & ~(row->nonzero[word] & columns->nonzero[word]);
+    }
+    sb_mask has_nan = sb_nan_lanes(row->sum + columns->sum);
+    return sb_flag_unless(sb_none_set(plus, ~0ULL), SB_SAW_PLUS_INFINITY) |
+           sb_flag_unless(sb_none_set(minus, ~0ULL), SB_SAW_MINUS_INFINITY) |
+           sb_flag_unless(sb_and(sb_none_set(with_zero, ~0ULL), sb_not(has_nan)), SB_SAW_NAN);
 }
 
 #endif
