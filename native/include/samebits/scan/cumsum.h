@@ -82,7 +82,7 @@ SB_INLINE sb_pair sb_grid_cut_sum(sb_grid *grid, const sb_accumulator *sum)
 SB_INLINE void sb_add_doubles(sb_accumulator *sum, const double *x, int count)
 {
     sb_block block = {x, x, count, SB_FLOAT64, SB_SUM};
-    sb_add_block_exactly(sum, block);
+    sb_add_block_exactly(sum, block, 0);
 }
 
 /* Returns false, with `sum` as it was, unless it has decided every prefix sum. */

@@ -5,8 +5,8 @@
 #define SAMEBITS_REDUCE_BOUNDED_SUM_H
 
 #include "../arith/wide_roots.h"
-#include "certified.h"
 #include "exact.h"
+#include "rescaled.h"
 
 /* One block in this many may go to the second tier to keep a sum free of error. Such a sum never
    needs a second pass, even if it is a tie or cancels to nothing. */
@@ -17,10 +17,11 @@ typedef struct {
     sb_accumulator accumulator;
     sb_u64 largest;  /* for SB_NORM_MAX, the bits of a size */
     sb_i64 included; /* terms; whoever makes the blocks counts them */
-    sb_i64 lossy;    /* blocks; each erred by less than 2^(error_level + SB_LOWEST_EXPONENT) */
+    sb_i64 lossy; /* blocks; each erred by less than 2^(error_level + SB_LOWEST_DIGIT_EXPONENT) */
     int error_level;
     int scale;       /* the guess for the next block */
     int repair_wait; /* blocks until another may be repaired */
+    int rescales;    /* the last block was out of the first tier's range, so the next may be too */
 } sb_bounded_sum;
 
 SB_INLINE void sb_bounded_sum_clear(sb_bounded_sum *bounded)
@@ -28,7 +29,7 @@ SB_INLINE void sb_bounded_sum_clear(sb_bounded_sum *bounded)
     sb_accumulator_clear(&bounded->accumulator);
     bounded->largest = 0;
     bounded->included = bounded->lossy = 0;
-    bounded->error_level = bounded->scale = bounded->repair_wait = 0;
+    bounded->error_level = bounded->scale = bounded->repair_wait = bounded->rescales = 0;
 }
 
 SB_INLINE void sb_bounded_sum_merge(sb_bounded_sum *bounded, const sb_bounded_sum *other)
@@ -40,27 +41,68 @@ SB_INLINE void sb_bounded_sum_merge(sb_bounded_sum *bounded, const sb_bounded_su
     bounded->error_level = sb_imax(bounded->error_level, other->error_level);
 }
 
-/* The first tier. Returns false, with nothing added, if the block needs the second. */
-SB_INLINE bool sb_bounded_sum_estimate(sb_bounded_sum *bounded, sb_block block)
+/* A block has erred by less than 2^error. */
+SB_INLINE void sb_note_loss(sb_bounded_sum *bounded, int error)
+{
+    bounded->error_level = sb_imax(bounded->error_level, error - SB_LOWEST_DIGIT_EXPONENT);
+    bounded->lossy++;
+}
+
+/* Adds x·2^−shift, which is a multiple of the least product of two doubles. */
+SB_INLINE void sb_add_unscaled(sb_accumulator *sum, double x, int shift)
+{
+    sb_unpacked parts = sb_unpack(x);
+    int zeros = sb_imax(SB_LOWEST_DIGIT_EXPONENT - (parts.exponent - shift), 0);
+    if (parts.significand)
+        sb_accumulator_add_units(sum, sb_with_sign(parts.significand >> zeros, sb_is_negative(x)),
+                                 parts.exponent - shift + zeros);
+    sum->flags |= SB_SAW_NOT_MINUS_ZERO;
+}
+
+/* The first tier for float64 terms outside its own range. Returns how many it took. */
+SB_OUTLINE int sb_bounded_sum_rescale(sb_bounded_sum *bounded, const void *x, const void *y,
+                                      int count, sb_reduction reduction)
+{
+    bounded->rescales = false;
+    for (int start = 0; start < count; start += SB_RESCALED_TERMS) {
+        sb_block piece = {(const double *)x + start,
+                          reduction == SB_DOT ? (const double *)y + start : y,
+                          (int)sb_lesser(count - start, SB_RESCALED_TERMS), SB_FLOAT64, reduction};
+        sb_rescaled_estimate found;
+        if (!sb_estimate_rescaled(piece, &found))
+            return start;
+        sb_note_loss(bounded, found.error);
+        sb_add_unscaled(&bounded->accumulator, found.estimate.high, found.shift);
+        sb_add_unscaled(&bounded->accumulator, found.estimate.low, found.shift);
+        int scale = sb_exponent(found.estimate.largest) + 1 - found.shift;
+        bounded->rescales |= scale < SB_LEAST_SCALE || scale > SB_MOST_SCALE;
+    }
+    return count;
+}
+
+/* The first tier. Returns how many terms it took: the others need the second. */
+SB_INLINE int sb_bounded_sum_estimate(sb_bounded_sum *bounded, sb_block block)
 {
     sb_estimate estimate;
-    if (!sb_estimate_to_scale(block, &bounded->scale, &estimate))
-        return false;
+    if ((block.format == SB_FLOAT64 && bounded->rescales) ||
+        !sb_estimate_to_scale(block, &bounded->scale, &estimate)) {
+        if (SB_LANES == 1 || block.format != SB_FLOAT64) /* it would not pay */
+            return 0;
+        return sb_bounded_sum_rescale(bounded, block.x, block.y, block.count, block.reduction);
+    }
 
     bounded->repair_wait -= bounded->repair_wait > 0;
     if (!sb_estimate_is_exact(block, bounded->scale, estimate)) {
         if (!sb_has_products(block.reduction) && !bounded->lossy &&
             bounded->repair_wait <= SB_REPAIR_SHARE) {
             bounded->repair_wait += SB_REPAIR_SHARE;
-            return false;
+            return 0;
         }
-        int level = sb_estimate_error(block, bounded->scale) - SB_LOWEST_EXPONENT;
-        bounded->error_level = sb_imax(bounded->error_level, level);
-        bounded->lossy++;
+        sb_note_loss(bounded, sb_estimate_error(block, bounded->scale));
     }
     sb_accumulator_add(&bounded->accumulator, estimate.high);
     sb_accumulator_add(&bounded->accumulator, estimate.low);
-    return true;
+    return block.count;
 }
 
 /* The bits of the largest size in the block, or of NaN, which are larger. */
@@ -81,10 +123,13 @@ SB_INLINE void sb_bounded_sum_add_as(sb_bounded_sum *bounded, sb_block block,
 {
     block.reduction = reduction;
     block.format = format;
-    if (reduction == SB_NORM_MAX)
+    if (reduction == SB_NORM_MAX) {
         bounded->largest = sb_umax(bounded->largest, sb_largest_term(block));
-    else if (exactly || !sb_bounded_sum_estimate(bounded, block))
-        sb_add_block_exactly(&bounded->accumulator, block);
+        return;
+    }
+    int taken = exactly ? 0 : sb_bounded_sum_estimate(bounded, block);
+    if (taken < block.count)
+        sb_add_block_exactly(&bounded->accumulator, block, taken);
 }
 
 SB_INLINE void sb_bounded_sum_add_in(sb_bounded_sum *bounded, sb_block block, sb_format format,
@@ -113,7 +158,7 @@ SB_OUTLINE void sb_bounded_sum_add(sb_bounded_sum *bounded, const sb_block *bloc
 SB_INLINE sb_wide sb_bounded_sum_error(const sb_bounded_sum *bounded)
 {
     return sb_wide_scale(sb_wide_from_integer(bounded->lossy),
-                         bounded->error_level + SB_LOWEST_EXPONENT);
+                         bounded->error_level + SB_LOWEST_DIGIT_EXPONENT);
 }
 
 /* How far the truth may be from `value`, which was rounded to odd from within `error` of it. */

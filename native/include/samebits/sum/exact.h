@@ -37,10 +37,10 @@ SB_INLINE sb_mask sb_cannot_cut(sb_terms terms, bool two_parts)
 
 #if SB_LANES == 1
 
-/* With one lane, a single cut would cost as much as the accumulator does. */
-SB_INLINE void sb_add_block_exactly(sb_accumulator *sum, sb_block block)
+/* The terms from `first` on. With one lane, a single cut would cost as much as the accumulator. */
+SB_INLINE void sb_add_block_exactly(sb_accumulator *sum, sb_block block, int first)
 {
-    for (int i = 0; i < block.count; i++) {
+    for (int i = first; i < block.count; i++) {
         sb_terms terms = sb_load_terms(block, i);
         sb_add_term(sum, block.reduction, sb_lane(terms.a, 0), sb_lane(terms.b, 0));
     }
@@ -82,14 +82,14 @@ SB_OUTLINE void sb_add_each_lane(sb_accumulator *sum, sb_reduction reduction, sb
         sb_add_term(sum, reduction, sb_lane(a, lane), sb_lane(b, lane));
 }
 
-SB_INLINE void sb_add_block_exactly(sb_accumulator *sum, sb_block block)
+SB_INLINE void sb_add_block_exactly(sb_accumulator *sum, sb_block block, int first)
 {
     bool two_parts = block.format == SB_FLOAT64 && sb_has_products(block.reduction);
     int most_terms = two_parts ? SB_CUT_PARTS / 2 : SB_CUT_PARTS;
     sb_vf64 parts[SB_CUT_PARTS / SB_LANES];
     sb_vu64 not_minus_zero = sb_splat_bits(0);
 
-    for (int start = 0; start < block.count; start += most_terms) {
+    for (int start = first; start < block.count; start += most_terms) {
         int end = (int)sb_lesser(start + most_terms, block.count);
         int count = 0;
         sb_vf64 largest = sb_splat(0);

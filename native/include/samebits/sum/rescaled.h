@@ -1,0 +1,85 @@
+/* The first tier for float64 terms that are too large or too small for certified.h. It takes copies
+   of the factors, scaled by powers of two, in which those far below the largest are zeros. */
+#ifndef SAMEBITS_REDUCE_RESCALED_H
+#define SAMEBITS_REDUCE_RESCALED_H
+
+#include "certified.h"
+
+enum {
+    SB_RESCALED_TERMS = 256, /* at once, on the stack */
+
+    /* A copy's largest size has this exponent, and those below 2^−this are dropped. So a term loses
+       less than 2, and no product underflows. */
+    SB_RESCALED_TOP = 450,
+
+    /* From this scale on, all of those losses are less than an estimate's own error. */
+    SB_LEAST_RESCALED = 2 * (SB_FRACTION_BITS + SB_BLOCK_BITS)
+};
+
+/* It passes over NaN. */
+SB_INLINE double sb_largest_size(const double *x, int count)
+{
+    sb_vf64 even = sb_splat(0), odd = even;
+    for (int i = 0; i < count; i += 2 * SB_LANES) {
+        even = sb_larger_size(sb_load(x, i, SB_FLOAT64), even);
+        odd = sb_larger_size(sb_load(x, i + SB_LANES, SB_FLOAT64), odd);
+    }
+    return sb_largest_lane(sb_max(even, odd));
+}
+
+/* Makes the copy, x·2^shift, and adds its shift to `*total`. It works on the bits, since a
+   subnormal factor slows some CPUs a hundredfold. Returns false unless x is finite, and not all
+   zeros. */
+SB_OUTLINE bool sb_rescale(double *copy, const double *x, int count, int *total)
+{
+    const double largest = sb_largest_size(x, count);
+    if (!sb_magnitude_bits(largest) || !sb_is_finite(largest))
+        return false;
+    const int least = sb_min_exponent(SB_FLOAT64), shift = SB_RESCALED_TOP - sb_exponent(largest);
+    const int floor = -SB_RESCALED_TOP - shift;
+    const sb_vf64 least_kept = sb_splat(floor < least ? 0 : sb_power_of_two(floor));
+    const sb_vf64 least_normal = sb_splat(sb_power_of_two(least)), zero = sb_splat(0);
+    sb_mask has_nan = sb_nan_lanes(zero);
+    for (int i = 0; i < count; i += SB_LANES) {
+        sb_vf64 value = sb_load(x, i, SB_FLOAT64), size = sb_abs(value);
+        /* A subnormal gets a leading one, and loses it again once it is scaled. */
+        sb_vu64 one = sb_bits(sb_select(sb_less(size, least_normal), least_normal, zero));
+        sb_vu64 shifts = sb_splat_bits((sb_u64)shift);
+        sb_vf64 lifted = sb_add_exponent(sb_from_bits(sb_bits(size) | one), shifts);
+        sb_vf64 lift =
+            sb_select(sb_less(size, least_normal), sb_add_exponent(least_normal, shifts), zero);
+        sb_vf64 scaled = sb_select(sb_less(size, least_kept), zero, lifted - lift);
+        sb_store(copy, i, sb_flip_sign(scaled, sb_bits(value)), SB_FLOAT64);
+        has_nan = sb_or(has_nan, sb_nan_lanes(value));
+    }
+    *total += shift;
+    return !sb_any(has_nan);
+}
+
+/* Its sums are 2^shift too large. */
+typedef struct {
+    sb_estimate estimate;
+    int shift;
+    int error; /* once that is undone, it errs by less than 2^this */
+} sb_rescaled_estimate;
+
+/* For at most SB_RESCALED_TERMS. Returns false if they need the second tier. */
+SB_INLINE bool sb_estimate_rescaled(sb_block block, sb_rescaled_estimate *found)
+{
+    double x[SB_RESCALED_TERMS], y[SB_RESCALED_TERMS];
+    found->shift = 0;
+    if (!sb_rescale(x, (const double *)block.x, block.count, &found->shift) ||
+        (block.reduction == SB_DOT &&
+         !sb_rescale(y, (const double *)block.y, block.count, &found->shift)))
+        return false;
+    found->shift *= block.reduction == SB_NORM_2 ? 2 : 1;
+    block.x = x;
+    block.y = y;
+    int scale = (sb_has_products(block.reduction) ? 2 : 1) * (SB_RESCALED_TOP + 1);
+    if (!sb_estimate_to_scale(block, &scale, &found->estimate) || scale < SB_LEAST_RESCALED)
+        return false;
+    found->error = sb_estimate_error(block, scale) + 1 - found->shift;
+    return true;
+}
+
+#endif
