@@ -14,7 +14,7 @@ import strategies
 from conformance import samples
 from conformance.formats import BFLOAT16, FLOAT16, FLOAT32, FLOAT64, FORMATS
 from conformance.oracle import functions
-from support import assert_bits
+from support import assert_bits, assert_function
 
 
 def midpoints(format, count, rng):
@@ -114,3 +114,18 @@ def test_lists_count_as_arrays_and_scalars_give_scalars():
     assert type(sb.exp(0)) is np.float64
     assert type(sb.exp(np.array(0, np.float32))) is np.float32
     assert type(sb.sum(np.ones(3, np.float16))) is np.float16
+
+
+@pytest.mark.parametrize("short", [FLOAT16, BFLOAT16], ids=str)
+@pytest.mark.parametrize("name", ["add", "multiply", "divide", "hypot", "pow"])
+def test_results_that_are_rounded_to_float32_on_their_way(name, short):
+    """Few bits make ties common, among subnormal results too."""
+    rng, count = np.random.default_rng(0), 6000
+    ends = rng.choice([short.lowest_exponent, short.min_exponent, 0], count)
+    x = np.ldexp(rng.integers(1, 2**short.precision, count), ends + rng.integers(-3, 3, count))
+    y = np.ldexp(
+        rng.integers(1, 2 ** rng.integers(1, short.precision + 1, count)),
+        -rng.integers(0, 12, count),
+    )
+    x, y = short.near(x), short.near(y)
+    assert_function(name, short, [x, y], functions.rounded(name, short, x, y))
