@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+import ml_dtypes
 import numpy as np
 
 import samebits as sb
@@ -12,6 +13,7 @@ from .timing import best_seconds
 
 SIDE = 1024
 SMALL_SIDE = 64
+LAYER = (8192, 576)  # outputs and inputs
 ROUNDS = 5
 DTYPES: tuple[type[np.floating], ...] = (np.float64, np.float32)
 
@@ -49,8 +51,23 @@ def _growth(dtype: type[np.floating]) -> str:
     return f"{long / short:.1f}"
 
 
+def _bfloat16_row(method: Any) -> str:
+    """As a language model's layer takes one token."""
+    weights = np.random.default_rng(0).standard_normal(LAYER, np.float32)
+    x, short = weights[:1], weights.astype(ml_dtypes.bfloat16)
+    calls = [
+        partial(sb.matmul, short[:1], short.T, method=method),
+        partial(np.matmul, x, weights.T),
+    ]
+    ours, theirs = best_seconds(calls, ROUNDS)
+    return f"{ours / theirs:.2f}"
+
+
 def rows() -> Iterator[list[str]]:
     yield ["time over NumPy's", "float64", "float32"]
     for name, method, a, b in _cases():
         yield [f"{method} matmul, {name}", *(_ratio(method, a, b, dtype) for dtype in DTYPES)]
+    for method in ("fixed", "exact"):
+        label = f"{method} matmul, a bfloat16 row × 576×8192, over NumPy's float32"
+        yield [label, "", _bfloat16_row(method)]
     yield ["exact matmul of ten times the terms, over our own time", *map(_growth, DTYPES)]

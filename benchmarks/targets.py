@@ -5,7 +5,7 @@ import os
 import statistics
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -21,9 +21,12 @@ from . import rivals
 from .functions import WIDE, seconds_of
 from .timing import Call, best_of_each, best_seconds
 
-TWELVE = ["exp", "log", "sin", "cos", "tan", "tanh", "atan", "asin", "log1p", "expm1", "erf", "pow"]
+# NumPy has vector loops for these with AVX-512, but for sin and cos only in float32.
+VECTORISED = """exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan atan2
+    sinh cosh tanh asinh acosh atanh cbrt pow""".split()  # noqa: SIM905
+ARITHMETIC = ("add", "subtract", "multiply", "divide", "sqrt")
 LENGTH, LARGE_LENGTH = 10**6, 5 * 10**7
-SIDE, SMALL_SIDE, BINS = 1024, 64, 1000
+SIDE, SMALL_SIDE, STACK, BINS = 1024, 64, 10_000, 1000
 
 _HELD_TO_AVX2 = {
     "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512_ICL AVX512_SPR",
@@ -47,33 +50,40 @@ def _over_numpy(seconds: dict[str, float]) -> dict[str, float]:
     return {library: time / seconds["NumPy"] for library, time in seconds.items()}
 
 
-def _twelve(format: Format) -> dict[str, float]:
-    """Geometric means of time over NumPy's, for each library that has them all."""
-    ratios = [_over_numpy(seconds_of(name, format)) for name in TWELVE]
-    libraries = [library for library in ratios[0] if all(library in each for each in ratios)]
-    return {name: statistics.geometric_mean(each[name] for each in ratios) for name in libraries}
+def _vectorised(format: Format) -> list[str]:
+    return [name for name in VECTORISED if format is FLOAT32 or name not in ("sin", "cos")]
+
+
+def _means(names: Iterable[str], format: Format) -> dict[str, float]:
+    """Geometric means of time over NumPy's, of those functions that each library has."""
+    ratios = [_over_numpy(seconds_of(name, format)) for name in names]
+    return {
+        library: statistics.geometric_mean(each[library] for each in ratios if library in each)
+        for library in ratios[0]
+    }
+
+
+def _slowest(names: Iterable[str], format: Format) -> tuple[float, str]:
+    return max((_over_numpy(seconds_of(name, format))["samebits"], name) for name in names)
 
 
 def _function_targets(format: Format) -> Iterator[Target]:
-    mean = "geometric mean of twelve functions"
-    yield Target(mean, 1.0 if format is FLOAT64 else 1.4, _twelve(format)["samebits"])
-    of_twelve = ((_over_numpy(seconds_of(name, format))["samebits"], name) for name in TWELVE)
-    yield Target("the slowest of those", 3, *max(of_twelve))
+    names, mean = _vectorised(format), "geometric mean of the functions that NumPy vectorises"
+    yield Target(mean, 0.9 if format is FLOAT64 else 1.25, _means(names, format)["samebits"])
+    yield Target("the slowest of those", 2, *_slowest(names, format))
     if "avx2" in _cpu.available_isas():
         command = [sys.executable, "-m", __name__, format.name]
         printed = subprocess.check_output(command, env=os.environ | _HELD_TO_AVX2)
         yield Target("the same mean, both held to AVX2", 0.5, float(printed))
 
-    others = []
-    for name in CATALOGUE.keys() - TWELVE:
-        seconds = seconds_of(name, format)
-        if theirs := [seconds[library] for library in ("NumPy", "SLEEF") if library in seconds]:
-            others.append((seconds["samebits"] / min(theirs), name))
-    yield Target("the slowest other function, over the faster of NumPy and SLEEF", 4, *max(others))
-    statistical = (
-        (_over_numpy(seconds_of(name, format))["samebits"], name) for name in STATISTICAL
+    scalar = [name for name in CATALOGUE if name not in (*names, *ARITHMETIC)]
+    scalar = [name for name in scalar if "NumPy" in seconds_of(name, format)]
+    mean = "geometric mean of the functions that NumPy or SciPy has as scalar code"
+    yield Target(mean, 1, _means(scalar, format)["samebits"])
+    yield Target("the slowest of " + ", ".join(ARITHMETIC), 1.25, *_slowest(ARITHMETIC, format))
+    yield Target(
+        "the slowest statistical function, over SciPy's", 1, *_slowest(STATISTICAL, format)
     )
-    yield Target("the slowest statistical function, over SciPy's", 1, *max(statistical))
 
 
 def _normal(format: Format, *shape: int) -> Any:
@@ -101,7 +111,7 @@ def comparison(format: Format) -> dict[str, dict[str, float]]:
         "just reading": rivals.reading(x),
     }
     return {
-        "twelve functions": _twelve(format),
+        "functions that NumPy vectorises": _means(_vectorised(format), format),
         "sum of 10⁶": timed("sum", x, **other_sums),
         "dot of 10⁶": timed("dot", x, y),
         "matmul 1024³": timed("matmul", a, b, **{fixed: partial(sb.matmul, a, b, method="fixed")}),
@@ -118,9 +128,9 @@ def _reduction_targets(format: Format) -> Iterator[Target]:
     yield Target("fixed sum of 10⁶", 0.8, known["sum of 10⁶"]["samebits, fixed"])
     yield Target("exact sum of 10⁶, mean-centred", 2.2, beside("sum", x - x.mean()))
     yield Target("exact sum along the rows of 1024²", 1, beside("sum", a, 1))
-    yield Target("exact sum along the columns of 1024²", 2, beside("sum", a, 0))
+    yield Target("exact sum along the columns of 1024²", 1.5, beside("sum", a, 0))
     yield Target("exact sum of 250,000 rows of 4", 1, beside("sum", x.reshape(-1, 4), 1))
-    yield Target("exact dot of 10⁶", 1.8, known["dot of 10⁶"]["samebits"])
+    yield Target("exact dot of 10⁶", 1.25, known["dot of 10⁶"]["samebits"])
     yield Target("var of 10⁶", 1, beside("var", x))
     yield Target("cumsum of 10⁶", 1.5, beside("cumsum", x))
     bins = np.random.default_rng(0).integers(0, BINS, LENGTH)
@@ -134,10 +144,12 @@ def _reduction_targets(format: Format) -> Iterator[Target]:
         yield Target(f"exact {name} of 5·10⁷, over reading the memory", 1.25, ratio)
 
     yield Target("fixed matmul, 1024³", 1.15, known["matmul 1024³"]["samebits, fixed"])
-    yield Target("exact matmul, 1024³", 3, known["matmul 1024³"]["samebits"])
+    yield Target("exact matmul, 1024³", 2.5, known["matmul 1024³"]["samebits"])
     small = _normal(format, 2, SMALL_SIDE, SMALL_SIDE)
     yield Target("fixed matmul, 64³", 2, beside("matmul", *small, method="fixed"))
     yield Target("fixed matmul, 1024² × vector", 2, beside("matmul", a, b[0], method="fixed"))
+    stacks = _normal(format, 2, STACK, 3, 3)
+    yield Target("exact matmul, 10,000 of 3³", 2, beside("matmul", *stacks))
 
 
 def _on_threads(count: int, function: Callable[..., object], *arguments: Any) -> None:
@@ -178,4 +190,5 @@ def comparison_rows() -> Iterator[list[str]]:
 
 if __name__ == "__main__":  # for the run that is held to AVX2
     sb.set_num_threads(1)
-    print(_twelve(FLOAT64 if sys.argv[1] == FLOAT64.name else FLOAT32)["samebits"])
+    chosen = FLOAT64 if sys.argv[1] == FLOAT64.name else FLOAT32
+    print(_means(_vectorised(chosen), chosen)["samebits"])
