@@ -20,6 +20,8 @@ typedef struct {
     const double *largest; /* for the softmax family: each output's largest term */
     void *passes;          /* for logsumexp's second tier: what each output's last pass learnt */
     sb_i64 is_first_pass;
+    sb_u64
+        *doubt;   /* null, or a zero that the first tier changes if it leaves work for the second */
     sb_view only; /* if present, the outputs whose items here are decided are left out */
 } sb_teams;
 

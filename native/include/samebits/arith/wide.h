@@ -144,6 +144,7 @@ SB_OUTLINE sb_wide sb_wide_series(sb_wide w, const sb_u64 *coefficients, int cou
     for (int i = 0; i < SB_WIDE_WORDS; i++)
         fraction[i] = sb_words_window(w.words, SB_WIDE_WORDS, 64 * i - w.exponent);
 
+    SB_ROLLED
     for (sb_i64 n = count - 1; n >= 0; n--) {
         sb_u64 product[2 * SB_WIDE_WORDS];
         sb_words_multiply(product, sum, fraction, SB_WIDE_WORDS);

@@ -19,6 +19,7 @@ SB_OUTLINE sb_wide sb_wide_divide(sb_wide a, sb_wide b)
         remainder[i] = a.words[i];
     }
 
+    SB_ROLLED
     for (int place = digits - 1; place >= 0; place--) {
         /* This estimate is never too high, and at most 3 too low. */
         sb_u64 digit = sb_words_window(remainder, SB_SPAN, SB_WIDE_BITS - digit_bits) /
@@ -73,6 +74,7 @@ SB_OUTLINE sb_wide sb_wide_short_sqrt(sb_wide a)
     sb_u64 high = sb_words_window(a.words, SB_WIDE_WORDS, dropped + 64);
 
     sb_u64 root = 0;
+    SB_ROLLED
     for (sb_u64 bit = SB_TOP_BIT; bit; bit >>= 1) {
         sb_u128 trial = sb_multiply_add(root | bit, root | bit, 0, 0);
         if (trial.high < high || (trial.high == high && trial.low <= low))

@@ -50,13 +50,27 @@ SB_INLINE void sb_fraction_from_wide(sb_u64 *fraction, sb_wide a, int halvings, 
         sb_words_negate(fraction, words);
 }
 
-/* Cut off toward zero. `product` may be either operand. */
-SB_INLINE void sb_fraction_multiply(sb_u64 *product, const sb_u64 *a, const sb_u64 *b, int words)
+SB_INLINE void sb_fraction_multiply_in(sb_u64 *product, const sb_u64 *a, const sb_u64 *b, int words)
 {
     sb_u64 whole[2 * SB_LOGSUMEXP_MOST_WORDS];
     sb_words_multiply(whole, a, b, words);
     for (int i = 0; i < words; i++)
         product[i] = whole[words + i];
+}
+
+SB_OUTLINE void sb_long_fraction_multiply(sb_u64 *product, const sb_u64 *a, const sb_u64 *b,
+                                          int words)
+{
+    sb_fraction_multiply_in(product, a, b, words);
+}
+
+/* Cut off toward zero. `product` may be either operand. */
+SB_INLINE void sb_fraction_multiply(sb_u64 *product, const sb_u64 *a, const sb_u64 *b, int words)
+{
+    if (words == SB_LOGSUMEXP_FIRST_WORDS)
+        sb_fraction_multiply_in(product, a, b, SB_LOGSUMEXP_FIRST_WORDS);
+    else
+        sb_long_fraction_multiply(product, a, b, words);
 }
 
 /* NOLINTBEGIN(clang-analyzer-security.ArrayBound): it cannot see that `words` is positive */
@@ -68,6 +82,7 @@ SB_INLINE void sb_fraction_exp(sb_u64 *power, const sb_u64 *r, int words)
     sb_u64 coefficient = SB_LOGSUMEXP_LAST_COEFFICIENT;
     for (int i = 0; i < words; i++)
         power[i] = i == words - 1 ? coefficient : 0;
+    SB_ROLLED
     for (sb_u64 n = SB_LOGSUMEXP_DEGREE; n > 0; n--) {
         coefficient *= n;
         sb_fraction_multiply(power, power, r, words);
@@ -99,6 +114,7 @@ SB_INLINE void sb_long_sum_add_in(sb_long_sum *sum, sb_wide x, sb_wide shift, in
     sb_words_add(r, r, power, true, words);
 
     sb_fraction_exp(power, r, words);
+    SB_ROLLED
     for (int i = 0; i < halvings; i++)
         sb_fraction_multiply(power, power, power, words);
     power[words] = 0;

@@ -125,6 +125,7 @@ SB_INLINE void sb_accumulator_add_product(sb_accumulator *sum, double x, double 
 
 SB_INLINE void sb_accumulator_merge(sb_accumulator *sum, const sb_accumulator *other)
 {
+    SB_ROLLED
     for (int i = other->first; i < other->end; i++)
         sum->digits[i] += other->digits[i];
     if (other->end)
@@ -165,6 +166,7 @@ SB_INLINE void sb_accumulator_read(const sb_accumulator *sum, sb_long *value)
     sb_u64 *words = value->words;
     int count = 0;
     sb_i64 carry = 0;
+    SB_ROLLED
     for (int i = sum->first & ~1; i < sum->end; i += 2) {
         sb_i64 low = sum->digits[i] + carry;
         sb_i64 high = sum->digits[i + 1] + (low >> SB_DIGIT_BITS);

@@ -33,7 +33,7 @@ SB_INLINE sb_term_range sb_range_of(const double *x, int count)
             sb_vf64 size = sb_abs(sb_load(x, i + c * SB_LANES, SB_FLOAT64));
             sb_vu64 zero_if_finite = sb_bits(size * 0.0);
             largest[c] = sb_max(sb_from_bits(sb_bits(size) | zero_if_finite), largest[c]);
-            smallest[c] = sb_min(sb_from_bits(sb_bits(size) - 1), smallest[c]);
+            smallest[c] = sb_min(sb_from_bits((sb_bits(size) - 1) | zero_if_finite), smallest[c]);
             special |= zero_if_finite;
         }
     }

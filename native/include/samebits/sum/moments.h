@@ -137,6 +137,7 @@ SB_INLINE sb_wide sb_divide_by_count(sb_wide a, sb_wide count)
     sb_u64 divisor = sb_wide_top(count) >> (64 - count.exponent);
     sb_u64 quotient[SPAN] = {0};
     sb_u64 remainder = 0;
+    SB_ROLLED
     for (int place = 2 * SPAN - 1; place >= 0; place--) {
         sb_u64 digits = sb_words_window(a.words, SB_WIDE_WORDS, place * SB_DIGIT_BITS - 64);
         remainder = remainder << SB_DIGIT_BITS | (sb_u64)sb_low_digit(digits);
@@ -149,7 +150,7 @@ SB_INLINE sb_wide sb_divide_by_count(sb_wide a, sb_wide count)
 
 /* The results below start from a numerator that is rounded to odd. A midpoint, or its square, times
    the divisor has fewer bits than an sb_wide, so that rounding carries the numerator past none. */
-SB_INLINE double sb_round_quotient(sb_wide a, sb_wide divisor, bool root, sb_format format)
+SB_OUTLINE double sb_round_quotient(sb_wide a, sb_wide divisor, bool root, sb_format format)
 {
     sb_wide quotient = sb_divide_by_count(a, divisor);
     return sb_wide_round(root ? sb_wide_short_sqrt(quotient) : quotient, format);
@@ -179,8 +180,27 @@ SB_INLINE bool sb_mean_round(const sb_bounded_sum *bounded, sb_format format, do
                               sb_wide_from_integer(bounded->included), false, format, result);
 }
 
+/* words −= a·factor, modulo 2^(64·count). `a` has `length` words. */
+SB_INLINE void sb_subtract_multiple(sb_u64 *words, int count, const sb_u64 *a, int length,
+                                    sb_u64 factor)
+{
+    sb_u64 borrow = 0;
+    SB_ROLLED
+    for (int i = 0; i < count; i++) {
+        sb_u128 step = sb_multiply_add(i < length ? a[i] : 0, factor, borrow, 0);
+        borrow = step.high + (words[i] < step.low);
+        words[i] -= step.low;
+    }
+}
+
+/* The long integer in which a spread is worked out. A GPU keeps it off the stack. */
+typedef struct {
+    sb_u64 words[2 * SB_LONG_WORDS];
+} sb_spread_room;
+
 /* n·Σx² − (Σx)², less the square of the other part's sum if there is one, rounded to odd. */
-SB_OUTLINE sb_wide sb_moments_spread(const sb_moments *moments, const sb_bounded_sum *other_part)
+SB_OUTLINE sb_wide sb_moments_spread(sb_spread_room *room, const sb_moments *moments,
+                                     const sb_bounded_sum *other_part)
 {
     /* Everything is laid out from one exponent, with a word to spare for n and one for a sign. */
     const sb_bounded_sum *sums[] = {&moments->sum, other_part};
@@ -192,18 +212,23 @@ SB_OUTLINE sb_wide sb_moments_spread(const sb_moments *moments, const sb_bounded
         exponent = (int)sb_lesser(exponent, 2LL * sb_accumulator_exponent(&sums[i]->accumulator));
     int start = (value.exponent - exponent) / 64;
     int count = start + value.count + 2;
-    sb_u64 spread[2 * SB_LONG_WORDS] = {0};
-    SB_COPY(spread + start, value.words, sizeof *spread * (unsigned)value.count);
+    sb_u64 *spread = room->words;
+    SB_ROLLED
+    for (int i = 0; i < count; i++)
+        spread[i] = i >= start && i - start < value.count ? value.words[i - start] : 0;
     sb_words_scale(spread, spread, (sb_u64)moments->sum.included, count);
 
+    SB_ROLLED
     for (int i = 0; i < parts; i++) {
         sb_accumulator_read(&sums[i]->accumulator, &value);
         start = (2 * value.exponent - exponent) / 64;
+        SB_ROLLED
         for (; count < start + 2 * value.count + 2; count++)
             spread[count] = -(spread[count - 1] >> 63);
-        sb_u64 square[2 * SB_LONG_WORDS] = {0};
-        sb_words_multiply(square + start, value.words, value.words, value.count);
-        sb_words_add(spread, spread, square, true, count);
+        SB_ROLLED
+        for (int j = 0; j < value.count; j++)
+            sb_subtract_multiple(spread + start + j, count - start - j, value.words, value.count,
+                                 value.words[j]);
     }
 
     bool negative = (spread[count - 1] & SB_TOP_BIT) != 0; /* which only an estimate can be */
@@ -229,22 +254,60 @@ SB_INLINE bool sb_has_special_term(const sb_bounded_sum *sum)
     return sum && !sb_is_finite(sb_accumulator_special(&sum->accumulator));
 }
 
-/* As sb_bounded_sum_round, for the variance or its `root`. For complex terms the moments have the
-   sum of one part and the squares of both; for real ones `other_part` is null. */
-SB_INLINE bool sb_variance_round(const sb_moments *moments, const sb_bounded_sum *other_part,
-                                 sb_i64 ddof, bool root, sb_format format, double *result)
+SB_INLINE bool sb_has_variance(const sb_moments *moments, const sb_bounded_sum *other_part,
+                               sb_i64 ddof)
 {
     sb_i64 n = moments->sum.included;
+    return n && n > ddof && !sb_has_special_term(&moments->sum) && !sb_has_special_term(other_part);
+}
+
+SB_INLINE sb_wide sb_variance_divisor(sb_i64 n, sb_i64 ddof)
+{
+    sb_u128 product = sb_multiply_add((sb_u64)n, (sb_u64)n - (sb_u64)ddof, 0, 0);
+    sb_u64 words[] = {product.low, product.high};
+    return sb_wide_from_words(words, 2, 0, false);
+}
+
+/* As sb_bounded_sum_round, for the variance or its `root`. For complex terms the moments have the
+   sum of one part and the squares of both; for real ones `other_part` is null. */
+SB_OUTLINE bool sb_variance_round(const sb_moments *moments, const sb_bounded_sum *other_part,
+                                  sb_i64 ddof, bool root, sb_format format, double *result)
+{
     *result = SB_NAN;
-    if (!n || n <= ddof || sb_has_special_term(&moments->sum) || sb_has_special_term(other_part))
+    if (!sb_has_variance(moments, other_part, ddof))
         return true;
-    sb_wide count = sb_wide_from_integer(n);
-    sb_u64 freedom = (sb_u64)n - (sb_u64)ddof;
-    sb_wide divisor = sb_wide_multiply(count, sb_wide_from_words(&freedom, 1, 0, false));
-    sb_wide error = sb_wide_multiply(count, sb_bounded_sum_error(&moments->squares));
+    sb_i64 n = moments->sum.included;
+    sb_wide error =
+        sb_wide_multiply(sb_wide_from_integer(n), sb_bounded_sum_error(&moments->squares));
     error = sb_with_square_error(sb_with_square_error(error, &moments->sum), other_part);
-    return sb_decide_quotient(sb_moments_spread(moments, other_part), error, divisor, root, format,
-                              result);
+    sb_spread_room room;
+    return sb_decide_quotient(sb_moments_spread(&room, moments, other_part), error,
+                              sb_variance_divisor(n, ddof), root, format, result);
+}
+
+/* These two are for sums that lost nothing. They spare a GPU the time to compile the bounds. */
+SB_INLINE double sb_lossless_variance(sb_spread_room *room, const sb_moments *moments,
+                                      const sb_bounded_sum *other_part, sb_i64 ddof, bool root,
+                                      sb_format format)
+{
+    if (!sb_has_variance(moments, other_part, ddof))
+        return SB_NAN;
+    return sb_round_quotient(sb_moments_spread(room, moments, other_part),
+                             sb_variance_divisor(moments->sum.included, ddof), root, format);
+}
+
+/* A sum, a mean, a dot product, or a norm other than SB_NORM_MAX. */
+SB_INLINE double sb_lossless_result(const sb_bounded_sum *bounded, sb_reduction reduction,
+                                    sb_format format)
+{
+    if (!bounded->included)
+        return reduction == SB_MEAN ? SB_NAN : 0;
+    if (sb_has_special_term(bounded))
+        return sb_accumulator_special(&bounded->accumulator);
+    sb_wide sum = sb_accumulator_value(&bounded->accumulator);
+    return reduction == SB_MEAN
+               ? sb_round_quotient(sum, sb_wide_from_integer(bounded->included), false, format)
+               : sb_round_sum(sum, reduction, format);
 }
 
 #endif
