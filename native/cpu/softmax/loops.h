@@ -14,6 +14,11 @@ typedef struct {
     double peaks, hi, lo, lost;
 } sb_row_sum;
 
+/* The same for an sb_excess. */
+typedef struct {
+    double ones, levels[3], lost;
+} sb_row_excess;
+
 typedef struct {
     /* Short rows, one after another. Their results are still to be stored in out's format. */
     void (*short_logsumexp)(double *out, bool *undecided, const double *x, int rows, int length,
@@ -41,5 +46,17 @@ typedef struct {
 } sb_softmax_loops;
 
 SB_DECLARE_PER_ISA(sb_softmax_loops);
+
+/* The middle path of logsumexp, for results near zero. Scalar lanes do without: these are null. */
+typedef struct {
+    /* Takes what short_logsumexp has left. */
+    void (*short_rows)(double *out, bool *undecided, const double *x, int rows, int length,
+                       sb_format format);
+    sb_row_excess (*terms)(sb_logits x, int count);
+    void (*merge)(sb_row_excess *sum, const sb_row_excess *other);
+    bool (*logsumexp)(const sb_row_excess *sum, sb_format format, double *result);
+} sb_excess_loops;
+
+SB_DECLARE_PER_ISA(sb_excess_loops);
 
 #endif

@@ -18,6 +18,7 @@ typedef struct {
     const sb_reduce_plan *plan;
     const sb_loops *loops;
     const sb_softmax_loops *softmax;
+    const sb_excess_loops *excess;
     sb_context *context;
 } sb_softmax_job;
 
@@ -45,6 +46,7 @@ struct sb_row {
     sb_row_sum sum;
     union {
         struct {
+            sb_row_excess excess;
             sb_long_pass pass;
             sb_long_sum long_sum;
         } logsumexp;

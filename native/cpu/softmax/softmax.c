@@ -45,7 +45,7 @@ bool sb_softmax_family(sb_context *context, const sb_reduce_plan *plan)
         return false;
     sb_isa isa = sb_current_isa();
     sb_softmax_job job = {plan, SB_FOR_ISA(isa, sb_loops), SB_FOR_ISA(isa, sb_softmax_loops),
-                          context};
+                          SB_FOR_ISA(isa, sb_excess_loops), context};
     sb_i64 rows = job.plan->outputs;
     sb_i64 few = sb_divide_up(SB_ROW_CHUNK, job.plan->terms + ROW_COST);
     sb_run_chunks(context, run_rows, &job, rows, sb_shares_rows(job.plan) ? rows : few);

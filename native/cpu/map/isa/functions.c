@@ -1,4 +1,6 @@
 /* A loop for each elementwise function. */
+#include "../middle_path.h" /* first, for the hook that it defines */
+
 #include <samebits/complex/polar.h>
 #include <samebits/elementary/elementary.h>
 

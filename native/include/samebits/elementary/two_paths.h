@@ -16,10 +16,16 @@
 #include "../arith/rounding_test.h"
 #include "../functions.h"
 
+/* The CPU's array loops define this first: see native/cpu/map/middle_path.h. */
+#ifndef SB_TRY_MIDDLE_PATH
+#define SB_TRY_MIDDLE_PATH(name, format, result, lanes, ...)
+#endif
+
 #define SB_DEFINE_LANES(name, arity)                                                               \
     SB_OUTLINE sb_vf64 sb_##name##_decide(SB_FIRST_##arity(sb_vf64 x, sb_vf64 y, sb_vf64 z),       \
                                           sb_vf64 result, sb_mask lanes, sb_format format)         \
     {                                                                                              \
+        SB_TRY_MIDDLE_PATH(name, format, result, lanes, SB_FIRST_##arity(x, y, z))                 \
         for (int i = 0; i < SB_LANES; i++) {                                                       \
             if (!sb_mask_lane(lanes, i))                                                           \
                 continue;                                                                          \
