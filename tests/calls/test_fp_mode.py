@@ -33,7 +33,7 @@ def test_conformance_on_the_caller_and_on_workers(control, mode, isa):
 
 @pytest.mark.parametrize("mode", MODES)
 def test_conversions_and_threaded_functions(control, mode):
-    tiny, third, small = np.full(600_000, 3, np.uint32).view(np.float32), 1 / 3, 2.0**-149
+    tiny, third, small = np.full(1_200_000, 3, np.uint32).view(np.float32), 1 / 3, 2.0**-149
     integers = np.array([2**53 + 1, 2**53 + 3, -(2**53) - 1])
     with _cpu.configured(_cpu.current_isa(), 3), disturbed(control, mode):
         widened = sb.add(tiny, 0, dtype=float)

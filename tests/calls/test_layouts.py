@@ -113,19 +113,19 @@ def test_broadcasting_and_where():
         (np.s_[1:], np.s_[:-1]),
         (np.s_[::-1], np.s_[:]),
         (np.s_[:1], np.s_[:]),
-        (np.s_[:150_000], np.s_[::2]),
+        (np.s_[:300_000], np.s_[::2]),
     ],
 )
 def test_out_may_overlap_an_input(source, target):
-    x = np.arange(1.0, 300_001)
+    x = np.arange(1.0, 600_001)
     expected = x.copy()
     expected[target] = 3 * x[source]
     sb.multiply(x[source], 3, out=x[target])
     assert_bits(x, expected, FLOAT64)
 
-    squares = np.arange(1.0, 300_001) ** 2
+    squares = np.arange(1.0, 600_001) ** 2
     expected = squares.copy()
-    expected[target] = np.arange(1.0, 300_001)[source]
+    expected[target] = np.arange(1.0, 600_001)[source]
     sb.sqrt(squares[source], out=squares[target])
     assert_bits(squares, expected, FLOAT64)
 

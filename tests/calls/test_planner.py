@@ -147,7 +147,7 @@ def test_ctrl_c_ends_a_long_call():
         try:
             sb.tgamma(x, out=x)
         except KeyboardInterrupt:
-            print(x[-1], sb.sqrt(np.full(300_000, 4.0))[-1])"""
+            print(x[-1], sb.sqrt(np.full(600_000, 4.0))[-1])"""
     result = run_python(code, SAMEBITS_ISA="scalar", SAMEBITS_NUM_THREADS="1")
     assert result.stdout.split() == ["2.5", "2.0"]
 

@@ -7,8 +7,11 @@
 #include "../runtime/staging.h"
 #include "values.h"
 
-/* About twice the time that it takes to start and join a thread, for the fastest function. */
-enum { MAP_CHUNK = 1 << 17 };
+/* About twice the time that it takes to start and join a thread. */
+enum {
+    FUNCTION_CHUNK = 1 << 17,  /* items, for the fastest function */
+    ARITHMETIC_CHUNK = 1 << 21 /* bytes of results, since memory sets the pace */
+};
 
 /* No function leaves its vector path for this argument. */
 #define FILLER 0.5
@@ -115,6 +118,14 @@ static bool has_plain_operands(const sb_map_plan *plan)
     return plain;
 }
 
+#define IS_FUNCTION(name, arity) plan->function == SB_FUNCTION_##name ||
+
+static sb_i64 chunk_of(const sb_map_plan *plan)
+{
+    bool is_arithmetic = SB_BASIC_FUNCTIONS(IS_FUNCTION) plan->function == SB_CONVERT;
+    return is_arithmetic ? ARITHMETIC_CHUNK / plan->out.item_bytes : FUNCTION_CHUNK;
+}
+
 bool sb_map(sb_context *context, const sb_map_plan *plan)
 {
     sb_isa isa = sb_current_isa();
@@ -127,6 +138,6 @@ bool sb_map(sb_context *context, const sb_map_plan *plan)
     take_buffers(&measured, &job);
     if (!sb_reserve(context, measured))
         return false;
-    sb_run_chunks(context, map_range, &job, plan->count, MAP_CHUNK);
+    sb_run_chunks(context, map_range, &job, plan->count, chunk_of(plan));
     return true;
 }
