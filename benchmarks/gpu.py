@@ -1,7 +1,8 @@
-"""python -m benchmarks.gpu [--log2-size N]: time over CuPy's, on one GPU in one run."""
+"""python -m benchmarks.gpu [--log2-size N]: time over CuPy's or a copy's, on one GPU in one run."""
 
 import argparse
 import importlib
+import itertools
 import math
 import os
 import statistics
@@ -15,6 +16,7 @@ import samebits as sb
 from samebits import _cuda
 from samebits._call.dispatch import Method
 from samebits._plans.functions import FUNCTIONS
+from samebits.random import Generator
 
 from .timing import best_seconds
 
@@ -26,10 +28,7 @@ BIN_COUNTS = (256, 1 << 20)
 DTYPES = ("float32", "float64")
 TARGETS = {"reduction": 1.2, "mean-centred": 3, "float32": 1.3, "float64": 1.5, "matmul": 1.6}
 # For each method, by how much a side is shorter than that of a square of all the items.
-PRODUCTS: dict[Method, tuple[int, float | None]] = {
-    "fixed": (4, TARGETS["matmul"]),
-    "exact": (16, None),
-}
+SHRINKS: dict[Method, int] = {"fixed": 4, "exact": 16}
 
 # Each function that CuPy has too, under its name there, and the range of its arguments.
 _ANY, _POSITIVE, _UNIT = (-10, 10), (0.1, 20), (-1, 1)
@@ -51,21 +50,23 @@ RIVALS = {
     "ndtri": ("special.ndtri", (0, 1)),
 }
 
+_seeds = itertools.count()
+
 
 class Library(NamedTuple):
     xp: Any
     special: Any
     wait: Callable[[], object]
+    device: str
 
     def function(self, name: str) -> Any:
         module, _, own = name.rpartition(".")
         return getattr(self.special if module else self.xp, own)
 
     def uniform(self, count: int, dtype: str, bounds: tuple[float, float]) -> Any:
+        """CuPy's own generator needs cuRAND."""
         low, high = bounds
-        return (
-            self.xp.random.default_rng().random(count, dtype=np.dtype(dtype)) * (high - low) + low
-        )
+        return Generator(next(_seeds), self.device).random(count, dtype) * (high - low) + low
 
 
 class Row(NamedTuple):
@@ -76,21 +77,39 @@ class Row(NamedTuple):
 
 
 def _reductions(library: Library, size: int, dtype: str) -> Iterator[Row]:
+    """CuPy's dot and norm move two or three times the bytes that they must. So the rival of ours is
+    a copy that reads and writes, together, as many bytes as ours read."""
     xp = library.xp
     x, y = (library.uniform(size, dtype, (0, 1)) for _ in range(2))
+    copy, half = xp.empty_like(x), slice(size // 2)
     for note, target in (("", TARGETS["reduction"]), (", mean-centred", TARGETS["mean-centred"])):
         yield Row(f"sum{note}", partial(sb.sum, x), partial(xp.sum, x), target)
-        yield Row(f"dot{note}", partial(sb.dot, x, y), partial(xp.dot, x, y), target)
-        yield Row(f"norm{note}", partial(sb.norm, x), partial(xp.linalg.norm, x), target)
+        whole_copy, half_copy = (partial(xp.copyto, copy[part], x[part]) for part in (..., half))
+        yield Row(f"dot{note}, over a copy", partial(sb.dot, x, y), whole_copy, target)
+        yield Row(f"norm{note}, over a copy", partial(sb.norm, x), half_copy, target)
         x = x - x.mean()
 
 
 def _products(library: Library, size: int, dtype: str) -> Iterator[Row]:
-    for method, (shrink, target) in PRODUCTS.items():
+    """Only float32 has a target: in float64, cuBLAS has tensor cores."""
+    for method, shrink in SHRINKS.items():
         side = math.isqrt(size) // shrink
         a, b = (library.uniform(side * side, dtype, _UNIT).reshape(side, side) for _ in range(2))
         ours = partial(sb.matmul, a, b, method=method)
+        target = TARGETS["matmul"] if (method, dtype) == ("fixed", "float32") else None
         yield Row(f"{method} matmul of {side}²", ours, partial(library.xp.matmul, a, b), target)
+
+
+def _complex_numbers(library: Library, size: int, dtype: str) -> Iterator[Row]:
+    xp = library.xp
+    z = library.uniform(size // 4, dtype, _UNIT).view(np.result_type(dtype, 1j))
+    yield Row(
+        "complex multiply of an eighth", partial(sb.multiply, z, z), partial(xp.multiply, z, z)
+    )
+    yield Row("complex exp of an eighth", partial(sb.exp, z), partial(xp.exp, z))
+    rows = z[: size // 64].reshape(-1, min(ROW_LENGTH, size // 64))
+    label = f"fft of {len(rows)} rows of {rows.shape[1]}"
+    yield Row(label, partial(sb.fft.fft, rows), partial(xp.fft.fft, rows))
 
 
 def _others(library: Library, size: int, dtype: str) -> Iterator[Row]:
@@ -130,13 +149,17 @@ def _measure(library: Library, row: Row) -> list[float]:
 
 def lines(library: Library, size: int) -> Iterator[str]:
     """A Markdown table, a line at a time, with the rows that have targets first."""
-    yield f"| {size:,} items | samebits, ms | CuPy, ms | ratio | target on an H100 |"
+    yield f"| {size:,} items | samebits, ms | rival, ms | ratio | target on an H100 |"
     yield "|---|---|---|---|---|"
-    for group in (_reductions, _products, _functions, _others):
+    for group in (_reductions, _products, _functions, _others, _complex_numbers):
         for dtype in DTYPES:
             ratios = []
             for row in group(library, size, dtype):
-                ours, theirs = _measure(library, row)
+                try:
+                    ours, theirs = _measure(library, row)
+                except ImportError as error:  # no extra brings cuBLAS or cuFFT
+                    yield f"| {dtype} {row.label} | | | | no rival: {str(error).splitlines()[0]} |"
+                    continue
                 ratios.append(ours / theirs)
                 times = f"{ours * 1e3:.3f} | {theirs * 1e3:.3f}"
                 yield _line(f"{dtype} {row.label}", times, ratios[-1], row.target)
@@ -156,7 +179,7 @@ def main() -> None:
         parser.exit(3, f"{error}\n")
     special = importlib.import_module("cupyx.scipy.special")
     print("; ".join(f"{name}: {value}" for name, value in gpu.facts().items()), end="\n\n")
-    for line in lines(Library(gpu.xp, special, gpu.xp.cuda.Device(0).synchronize), size):
+    for line in lines(Library(gpu.xp, special, gpu.xp.cuda.Device(0).synchronize, gpu.name), size):
         print(line, flush=True)
 
 

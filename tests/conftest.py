@@ -76,11 +76,6 @@ def mock(monkeypatch):
     assert not mock_gpu.memory.hazards
 
 
-@pytest.fixture
-def fake(mock):
-    """For the tests that still run on the stand-in, in a process of their own."""
-
-
 @pytest.fixture(params=["mock", pytest.param("device", marks=pytest.mark.gpu)])
 def cupy(request):
     if request.param == "mock":

@@ -9,9 +9,9 @@ import time
 import numpy as np
 import pytest
 
-import stand_in
 from support import run_python
 from tests.gpu_check import __main__ as gpu_check
+from tests.gpu_check import sample
 from tests.gpu_check.steps import Report, Step, run_together
 
 
@@ -19,12 +19,25 @@ def python(code):
     return [sys.executable, "-S", "-c", code]
 
 
-def test_no_gpu_is_one_sentence():
+def test_no_gpu_is_one_sentence_even_beside_another_package_named_tests(tmp_path):
+    (tmp_path / "tests").mkdir()
+    (tmp_path / "tests" / "__init__.py").touch()
     command = [sys.executable, "-S", "-m", "tests.gpu_check"]
-    hidden = {"CUDA_VISIBLE_DEVICES": ""}
+    hidden = {"CUDA_VISIBLE_DEVICES": "", "PYTHONPATH": str(tmp_path)}
     done = subprocess.run(command, cwd=gpu_check.ROOT, env=hidden, capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (3, "")
     assert done.stderr == "gpu-check needs an NVIDIA GPU with a working driver, and finds none.\n"
+
+
+def test_a_missing_package_is_named_before_the_build(tmp_path, monkeypatch, capsys):
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['cffi'] = None")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    report = Report(tmp_path / "report.md")
+    gpu_check.check(report, tmp_path / "no wheels", tmp_path)
+    assert [(each.name, each.verdict) for each in report.outcomes] == [
+        ("packages", "failed with status 1")
+    ]
+    assert f"{sys.executable} lacks cffi" in capsys.readouterr().err
 
 
 def test_a_failed_step_hides_no_other(tmp_path):
@@ -66,23 +79,20 @@ def test_the_gpu_tests_load_without_gmpy2():
         import os, sys, pytest
         sys.modules["gmpy2"] = None
         del os.environ["PYTEST_CURRENT_TEST"]
-        sys.exit(pytest.main(["--collect-only", "-q", "-m", "gpu", *{files}]))"""
+        sys.exit(pytest.main(["--collect-only", "-q", *{gpu_check.GPU_TESTS}, *{files}]))"""
     done = run_python(code, check=False)
     assert done.returncode == 0, done.stdout
-    assert "test_conformance[device]" in done.stdout
+    assert "test_conformance[" not in done.stdout
+    for file in ("cuda/test_cuda_layouts", "complex/test_complex_functions", "fft/test_fft_cuda"):
+        assert f"{file}.py::" in done.stdout
     if importlib.util.find_spec("torch"):
         assert "test_tensors_go_in_and_come_out[device" in done.stdout
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("sanitizer", ["address", "thread"])
-def test_the_sample_is_clean_on_the_stand_in(fake, sanitizer):
-    done = stand_in.run_sanitized(
-        sanitizer,
-        "from tests.gpu_check import sample; sample.run()",
-    )
-    assert done.returncode == 0, done.stderr
-    assert int(done.stdout.split()[0]) > 0
+def test_the_sample_is_clean_on_the_mock(mock, capsys):
+    sample.run()
+    assert int(capsys.readouterr().out.split()[0]) > 0
 
 
 def test_the_benchmark_runs_with_numpy_for_cupy(monkeypatch):
@@ -90,10 +100,10 @@ def test_the_benchmark_runs_with_numpy_for_cupy(monkeypatch):
 
     special = pytest.importorskip("scipy.special")
     monkeypatch.setattr(gpu, "ROUNDS", 1)
-    rows = [line.split("|") for line in gpu.lines(gpu.Library(np, special, int), 1 << 12)]
+    rows = [line.split("|") for line in gpu.lines(gpu.Library(np, special, int, "cpu"), 1 << 12)]
     assert {len(row) for row in rows} == {7}
     assert all(float(row[4]) > 0 for row in rows[2:])
-    assert sum("≤" in row[5] for row in rows) == 16
+    assert sum("≤" in row[5] for row in rows) == 15
 
 
 def test_the_benchmark_of_the_host_runs_on_hollow_arrays(monkeypatch):
@@ -109,6 +119,6 @@ def test_the_benchmark_of_the_host_runs_on_hollow_arrays(monkeypatch):
 def test_cupy_has_what_the_benchmark_calls():
     from benchmarks import gpu
 
-    library = gpu.Library(*map(pytest.importorskip, ("cupy", "cupyx.scipy.special")), int)
+    library = gpu.Library(*map(pytest.importorskip, ("cupy", "cupyx.scipy.special")), int, "")
     for name in (*(rival for rival, _ in gpu.RIVALS.values()), "special.softmax", "bincount"):
         assert callable(library.function(name))

@@ -19,8 +19,11 @@ NO_GPU = 3
 # When each stage must be over, in seconds from the start. One that ends early leaves the next more.
 BUILT, COMPILED, CHECKED, MEASURED = 180, 270, 400, 470
 
+# The conformance suite has a step of its own.
+GPU_TESTS = ("-m", "gpu", "-k", "not test_conformance")
 SANITIZER_TOOLS = ("memcheck", "racecheck", "synccheck")
 _MOST_TEST_WORKERS = 6
+_LAST_LINES = 20  # that are shown of a step that ends the check
 _MAY_HAVE_GPU_TESTS = re.compile(r"\b(cupy|gpu)\b")
 
 
@@ -57,7 +60,7 @@ def files_with_gpu_tests():
 def _tests():
     files = files_with_gpu_tests()
     workers = min(os.cpu_count(), _MOST_TEST_WORKERS)
-    options = ["-q", "-m", "gpu", "-n", workers, "--dist=load", "--tb=short"]
+    options = ["-q", *GPU_TESTS, "-n", workers, "--dist=load", "--tb=short"]
     return Step("tests", _python("-m", "pytest", *options, "-p", "no:cacheprovider", *files))
 
 
@@ -99,9 +102,14 @@ def check(report, wheels, work):
 
     if carried := sorted(wheels.resolve().glob("*.whl")):
         stage(BUILT, Step("wheels", _install(sites[1], *carried)))
-    stage(BUILT, Step("build", _install(sites[0], ".")))
-    if report.outcomes[-1].verdict != PASSED:
-        return  # the other steps would test nothing, or another copy of samebits
+    for step in (
+        Step("packages", _python("-m", "gpu_check.packages")),
+        Step("build", _install(sites[0], ".")),
+    ):
+        stage(BUILT, step)
+        if (outcome := report.outcomes[-1]).verdict != PASSED:
+            print(*outcome.output.splitlines()[-_LAST_LINES:], sep="\n", file=sys.stderr)
+            return  # the other steps would test nothing, or another copy of samebits
     stage(
         COMPILED,
         Step("machine", _python("-m", "samebits", "info")),

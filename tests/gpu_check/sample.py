@@ -17,6 +17,23 @@ def _add_at(a, i, values):
     return a
 
 
+def _complex_calls(z):
+    for index in (..., np.s_[::-3]):
+        yield sb.exp, [z], index
+    for function in (sb.abs, sb.sum, sb.var, sb.cumsum):
+        yield function, [z], ...
+    for function in (sb.multiply, sb.divide, sb.vecdot):
+        yield function, [z, z[::-1].copy()], ...
+    yield sb.matmul, [z.reshape(40, 30), z.reshape(30, 40)], ...
+
+    # Radices 4, 3 and 5, a prime length, several passes, and a signal that needs more words.
+    smooth = sb.exp(sb.cos(np.arange(64) * (np.pi / 32))).astype(z.real.dtype)
+    for signal in (z[:960], z[:37], z[:96].reshape(3, 32), smooth):
+        yield sb.fft.fft, [signal], ...
+    yield sb.fft.rfft2, [z.real[:120].reshape(10, 12).copy()], ...
+    yield sb.fft.irfft, [z[:33]], ...
+
+
 def calls():
     """Each is a function, its arrays, and an index that upsets the first one's layout."""
     rng = np.random.default_rng(0)
@@ -45,6 +62,7 @@ def calls():
             yield functools.partial(sb.matmul, **options), [tall[:130], tall[:70].T], ...
         yield sb.bincount, [rng.integers(0, 40, LONG), x], ...
         yield _add_at, [tall, rng.integers(0, 700, 90), x[:630].reshape(90, 7)], ...
+        yield from _complex_calls(x[:1200] + 1j * x[1200:2400])
 
 
 def run():
