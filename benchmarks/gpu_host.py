@@ -19,7 +19,6 @@ import numpy as np
 
 import samebits as sb
 from samebits import _cuda
-from samebits._cuda import nvrtc
 
 from .timing import Call, best_seconds
 
@@ -41,10 +40,6 @@ class _HollowArray:
         return tuple(math.prod(self.shape[end:]) * self.dtype.itemsize for end in ends)
 
 
-class _HollowDevice(contextlib.nullcontext[int]):
-    compute_capability = "90"
-
-
 def _hollow_memory(size: int) -> SimpleNamespace:
     return SimpleNamespace(ptr=next(_addresses), device_id=0)
 
@@ -54,13 +49,14 @@ def hollow_cupy() -> Iterator[Any]:
     """Its arrays have a shape and an address, but no memory."""
     properties = {"multiProcessorCount": MULTIPROCESSORS}
     runtime = SimpleNamespace(getDeviceProperties=lambda _: properties)
-    cuda = SimpleNamespace(Device=_HollowDevice, alloc=_hollow_memory, runtime=runtime)
+    cuda = SimpleNamespace(Device=contextlib.nullcontext, alloc=_hollow_memory, runtime=runtime)
     cupy = SimpleNamespace(ndarray=_HollowArray, empty=_HollowArray, cuda=cuda)
     with (
         mock.patch.dict(sys.modules, cupy=cupy),
         mock.patch.object(_cuda, "_cupy", return_value=cupy),
         mock.patch.object(_cuda, "_gpu", functools.cache(_cuda.Gpu)),
-        mock.patch.object(nvrtc, "target_for", str),
+        mock.patch.object(_cuda, "_target_of", return_value="sm_90"),
+        mock.patch.object(_cuda.Gpu, "expect"),
     ):
         yield cupy
 

@@ -1,8 +1,8 @@
-/* The fixed matrix product, with the cell SB_STATIC_CELL, where the outputs are too few or too
+/* The fixed matrix product, with the cell SB_KERNEL_CELL, where the outputs are too few or too
    narrow for tiles. A thread takes a whole output, or else one block of its terms. */
 #include "cells.cuh"
 
-typedef SB_STATIC_CELL sb_cell;
+typedef SB_KERNEL_CELL sb_cell;
 typedef sb_cell::Value sb_value;
 
 enum { SB_CHAIN_RUN = 8, SB_BLOCKS_IN_FLIGHT = 16 };

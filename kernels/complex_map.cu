@@ -1,5 +1,5 @@
-/* One complex function, an item to a thread. SB_STATIC_LANES computes it, and without that it is a
-   conversion. If it has a fast path, SB_STATIC_FAST, that goes first, and marks in `doubts` the
+/* One complex function, an item to a thread. SB_KERNEL_LANES computes it, and without that it is a
+   conversion. If it has a fast path, SB_KERNEL_FAST, that goes first, and marks in `doubts` the
    items that it leaves to a second kernel. So the accurate path costs the first one no registers.
  */
 #include <samebits/complex/complex.h>
@@ -30,12 +30,12 @@ SB_INLINE void sb_put_complex(const sb_view &view, sb_i64 item, sb_complex z, sb
 }
 
 #define ARGUMENT(n) sb_argument(plan.inputs[n], item, SB_FLOAT64)
-#define ARGUMENTS SB_STATIC_FIRST(ARGUMENT(0), ARGUMENT(1), )
+#define ARGUMENTS SB_KERNEL_FIRST(ARGUMENT(0), ARGUMENT(1), )
 
 SB_INLINE sb_complex sb_result(const sb_map_plan &plan, sb_i64 item, sb_format format)
 {
-#ifdef SB_STATIC_LANES
-    return SB_STATIC_LANES(ARGUMENTS, format);
+#ifdef SB_KERNEL_LANES
+    return SB_KERNEL_LANES(ARGUMENTS, format);
 #else
     sb_complex z = sb_argument(plan.inputs[0], item, format);
     return sb_make_complex(sb_canonical(z.re), sb_canonical(z.im));
@@ -46,8 +46,8 @@ SB_INLINE sb_complex sb_result(const sb_map_plan &plan, sb_i64 item, sb_format f
  */
 SB_INLINE bool sb_try_item(const sb_map_plan &plan, sb_i64 item, sb_format format)
 {
-#ifdef SB_STATIC_FAST
-    sb_complex_attempt attempt = SB_STATIC_FAST(ARGUMENTS, format);
+#ifdef SB_KERNEL_FAST
+    sb_complex_attempt attempt = SB_KERNEL_FAST(ARGUMENTS, format);
     if (attempt.re.undecided || attempt.im.undecided)
         return true;
     sb_put_complex(plan.out, item, sb_make_complex(attempt.re.value, attempt.im.value), format);
@@ -74,7 +74,7 @@ extern "C" __global__ void __launch_bounds__(SB_BLOCK_THREADS, 2)
     }
 }
 
-#ifdef SB_STATIC_FAST
+#ifdef SB_KERNEL_FAST
 extern "C" __global__ void __launch_bounds__(SB_BLOCK_THREADS, 2)
     sb_complex_map_accurate(const __grid_constant__ sb_map_plan plan, const unsigned char *doubts)
 {

@@ -9,7 +9,8 @@ enum { SB_MAP_RUN = 4, SB_WORD_RUNS = sizeof(sb_u64) };
 
 SB_INLINE sb_i64 sb_doubt_words(const sb_map_plan &plan)
 {
-    return sb_divide_up(plan.count, SB_MAP_RUN * SB_WORD_RUNS);
+    const sb_u64 word_items = SB_MAP_RUN * SB_WORD_RUNS;
+    return (sb_i64)(((sb_u64)plan.count + word_items - 1) / word_items);
 }
 
 #endif

@@ -6,7 +6,6 @@
 #include <samebits/base.h>
 
 #define SB_METHOD __device__ __forceinline__
-#define SB_ROLLED _Pragma("unroll 1")
 
 enum { SB_WARP_LANES = 32, SB_BLOCK_THREADS = 256 /* at most */ };
 

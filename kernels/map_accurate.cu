@@ -1,5 +1,5 @@
-/* The accurate path SB_STATIC_ACCURATE, for the items that map.cu left undecided. */
-#include SB_STATIC_FUNCTIONS
+/* The accurate path SB_KERNEL_ACCURATE, for the items that map.cu left undecided. */
+#include SB_KERNEL_FUNCTIONS
 
 #include "doubts.cuh"
 
@@ -24,7 +24,7 @@ extern "C" __global__ void __launch_bounds__(SB_BLOCK_THREADS, 3)
             return;
         int bit = __ffsll((sb_i64)bits) - 1;
         sb_i64 item = (word * SB_WORD_RUNS + bit / 8) * SB_MAP_RUN + bit % 8;
-        sb_wide result = SB_STATIC_ACCURATE(SB_STATIC_FIRST(ARGUMENT(0), ARGUMENT(1), ARGUMENT(2)));
+        sb_wide result = SB_KERNEL_ACCURATE(SB_KERNEL_FIRST(ARGUMENT(0), ARGUMENT(1), ARGUMENT(2)));
         sb_put_item(sb_locate(plan.out, item).address,
                     sb_encode(sb_splat(sb_wide_round(result, format)), format), format);
     }

@@ -1,15 +1,15 @@
-/* Matrix products by tiles, with the cell SB_STATIC_CELL. A block is a square of threads, and each
-   of those has SB_STATIC_ROWS × SB_STATIC_COLUMNS cells in its registers. The factors pass through
+/* Matrix products by tiles, with the cell SB_KERNEL_CELL. A block is a square of threads, and each
+   of those has SB_KERNEL_ROWS × SB_KERNEL_COLUMNS cells in its registers. The factors pass through
    shared memory a panel at a time, and the next panel is fetched while this one is multiplied. */
 #include "cells.cuh"
 
-typedef SB_STATIC_CELL sb_cell;
+typedef SB_KERNEL_CELL sb_cell;
 typedef sb_cell::Value sb_value;
 
 enum {
     SB_SIDE = 16, /* of the square */
-    SB_ROWS = SB_STATIC_ROWS,
-    SB_COLUMNS = SB_STATIC_COLUMNS,
+    SB_ROWS = SB_KERNEL_ROWS,
+    SB_COLUMNS = SB_KERNEL_COLUMNS,
     SB_PANEL_TERMS = 64 / sizeof(sb_value), /* so that two pairs of panels fit shared memory */
     SB_GROUP = SB_VECTOR_BYTES / sizeof(sb_value)
 };

@@ -18,6 +18,11 @@ enum { SB_VECTOR_BYTES = 16, SB_ANY_KIND = -1 };
 #define SB_KERNEL_KIND SB_ANY_KIND
 #endif
 
+/* In a flat build every view has a single axis, and there is no `where`. */
+#ifndef SB_KERNEL_FLAT
+#define SB_KERNEL_FLAT 0
+#endif
+
 SB_INLINE sb_i64 sb_kind_of(const sb_view &view)
 {
     return SB_KERNEL_KIND == SB_ANY_KIND ? view.kind : SB_KERNEL_KIND;
@@ -59,6 +64,9 @@ struct sb_place {
 
 SB_INLINE sb_place sb_locate(const sb_view &view, sb_i64 index)
 {
+    const sb_i64 endless = ~0ULL >> 1;
+    if (SB_KERNEL_FLAT)
+        return {(char *)view.address + index * view.axes[0].stride, view.axes[0].stride, endless};
     sb_place place = {(char *)view.address, view.axes[0].stride, view.axes[0].length - index};
     int axis = 0;
     SB_ROLLED
@@ -85,19 +93,24 @@ template <typename Word, int N> SB_INLINE bool sb_is_vector(sb_place place)
     return place.stride == sizeof(Word) && (sb_u64)place.address % alignof(sb_vector<Word, N>) == 0;
 }
 
+template <typename Word, int N> SB_INLINE sb_run<N> sb_fetch_vector(const char *address)
+{
+    sb_vector<Word, N> vector = *(const sb_vector<Word, N> *)address;
+    sb_run<N> run;
+    SB_UNROLL
+    for (int i = 0; i < N; i++)
+        run.words[i] = vector.words[i];
+    return run;
+}
+
 template <typename Word, int N> SB_INLINE sb_run<N> sb_fetch_as(sb_place place, int count)
 {
+    if (count == N && sb_is_vector<Word, N>(place))
+        return sb_fetch_vector<Word, N>(place.address);
     sb_run<N> run;
-    if (count == N && sb_is_vector<Word, N>(place)) {
-        sb_vector<Word, N> vector = *(const sb_vector<Word, N> *)place.address;
-        SB_UNROLL
-        for (int i = 0; i < N; i++)
-            run.words[i] = vector.words[i];
-    } else {
-        SB_UNROLL
-        for (int i = 0; i < N; i++)
-            run.words[i] = i < count ? *(const Word *)(place.address + i * place.stride) : 0;
-    }
+    SB_UNROLL
+    for (int i = 0; i < N; i++)
+        run.words[i] = i < count ? *(const Word *)(place.address + i * place.stride) : 0;
     return run;
 }
 
@@ -117,10 +130,10 @@ SB_INLINE sb_u64 sb_fetch_item(const sb_view &view, sb_i64 index)
     return sb_item_bits(sb_locate(view, index).address, view.item_bytes);
 }
 
-/* Any `count` items of a view, of which there are some. */
-template <int N> SB_INLINE sb_run<N> sb_fetch(const sb_view &view, sb_i64 first, int count)
+/* Any `count` items of a view, of which there are some. The first is at `place`. */
+template <int N>
+SB_INLINE sb_run<N> sb_fetch_from(sb_place place, const sb_view &view, sb_i64 first, int count)
 {
-    sb_place place = sb_locate(view, first);
     if (count <= place.even)
         return sb_fetch_even<N>(place, count, view);
     sb_run<N> run = {};
@@ -130,10 +143,15 @@ template <int N> SB_INLINE sb_run<N> sb_fetch(const sb_view &view, sb_i64 first,
     return run;
 }
 
+template <int N> SB_INLINE sb_run<N> sb_fetch(const sb_view &view, sb_i64 first, int count)
+{
+    return sb_fetch_from<N>(sb_locate(view, first), view, first, count);
+}
+
 /* A bit for each of the items that `where` keeps. */
 SB_INLINE unsigned sb_kept_items(const sb_view &where, sb_i64 first, int count)
 {
-    if (!sb_is_present(&where))
+    if (SB_KERNEL_FLAT || !sb_is_present(&where))
         return (1U << count) - 1;
     unsigned kept = 0;
     sb_place place = {};
@@ -148,6 +166,13 @@ SB_INLINE unsigned sb_kept_items(const sb_view &where, sb_i64 first, int count)
     return kept;
 }
 
+/* A bfloat16 is the upper half of a float32. */
+SB_INLINE sb_vf64 sb_decode_bfloat16(sb_u64 word)
+{
+    word <<= 16;
+    return sb_load(&word, 0, SB_FLOAT32);
+}
+
 /* An item of a view that holds this `kind`. An integer is on its way to `format`. */
 SB_INLINE sb_vf64 sb_decode(sb_u64 word, const sb_view &view, sb_i64 kind,
                             sb_format format = SB_FLOAT64)
@@ -155,7 +180,7 @@ SB_INLINE sb_vf64 sb_decode(sb_u64 word, const sb_view &view, sb_i64 kind,
     return kind == SB_FLOAT32    ? sb_load(&word, 0, SB_FLOAT32)
            : kind == SB_FLOAT64  ? sb_load(&word, 0, SB_FLOAT64)
            : kind == SB_FLOAT16  ? sb_load(&word, 0, SB_FLOAT16)
-           : kind == SB_BFLOAT16 ? sb_load(&word, 0, SB_BFLOAT16)
+           : kind == SB_BFLOAT16 ? sb_decode_bfloat16(word)
                                  : sb_splat(sb_integer_value(word, &view, format));
 }
 
@@ -182,6 +207,16 @@ SB_INLINE void sb_decode_as(Value (&values)[N], const sb_run<N> &run, const sb_v
         sb_decode_to(&values[i], run.words[i], view, kind);
 }
 
+/* Integers are rare, and their steps are many. */
+template <typename Value, int N>
+SB_INLINE void sb_decode_integers(Value (&values)[N], sb_run<N> run, const sb_view &view)
+{
+    SB_ROLLED
+    for (int i = 0; i < N; i++)
+        run.rotate(sb_bits(sb_decode(run.words[0], view, SB_SIGNED)));
+    sb_decode_as(values, run, view, SB_FLOAT64);
+}
+
 /* It asks for the kind once, and not for each item. */
 template <typename Value, int N>
 SB_INLINE void sb_decode_run(Value (&values)[N], const sb_run<N> &run, const sb_view &view)
@@ -196,7 +231,7 @@ SB_INLINE void sb_decode_run(Value (&values)[N], const sb_run<N> &run, const sb_
     else if (kind == SB_FLOAT64)
         sb_decode_as(values, run, view, SB_FLOAT64);
     else
-        sb_decode_as(values, run, view, SB_SIGNED);
+        sb_decode_integers(values, run, view);
 }
 
 SB_INLINE sb_vf64 sb_negated(sb_vf64 x) { return -x; }
@@ -211,6 +246,12 @@ SB_INLINE float sb_negated(float x)
     return x;
 }
 
+template <typename Value> SB_INLINE Value sb_altered(Value x, sb_i64 alteration)
+{
+    x = alteration & SB_CLEARED ? Value(0.0F) : x;
+    return alteration & SB_NEGATED ? sb_negated(x) : x;
+}
+
 /* As sb_decode_run, for the terms of a reduction, from an even place if the alterations differ. */
 template <typename Value, int N>
 SB_INLINE void sb_decode_terms(Value (&values)[N], const sb_run<N> &run, const sb_view &view)
@@ -219,10 +260,8 @@ SB_INLINE void sb_decode_terms(Value (&values)[N], const sb_run<N> &run, const s
     if (!sb_takes_parts() || !sb_is_altered(&view))
         return;
     SB_UNROLL
-    for (int i = 0; i < N; i++) {
-        Value value = view.alterations[i & 1] & SB_CLEARED ? Value(0.0F) : values[i];
-        values[i] = view.alterations[i & 1] & SB_NEGATED ? sb_negated(value) : value;
-    }
+    for (int i = 0; i < N; i++)
+        values[i] = sb_altered(values[i], view.alterations[i & 1]);
 }
 
 /* Rounds to the format. */

@@ -7,9 +7,7 @@
 
 #include <samebits/launch.h>
 
-#include "runs.cuh"
-
-enum { SB_TERM_RUN = 8 };
+#include "terms.cuh"
 
 struct sb_team {
     sb_i64 number; /* its part times the number of outputs, plus its output among those */
@@ -33,8 +31,6 @@ SB_INLINE sb_team sb_team_of(const sb_teams &teams, sb_i64 thread)
     sb_i64 part = team.number / teams.outputs;
     team.output = teams.first_output + (team.number - part * teams.outputs);
     team.busy = part < teams.stage.parts;
-    if (team.busy && sb_is_present(&teams.only))
-        team.busy = sb_is_undecided(sb_fetch_item(teams.only, team.output), teams.only);
     team.begin = part * teams.stage.part_length;
     team.end = team.busy ? sb_lesser(team.begin + teams.stage.part_length, teams.stage.length)
                          : team.begin;
@@ -47,41 +43,63 @@ SB_INLINE sb_i64 sb_team_steps(const sb_teams &teams, int items_a_step)
     return sb_divide_up(sb_lesser(teams.stage.part_length, teams.stage.length), items_a_step);
 }
 
-/* A run of terms, with a bit for each that counts. */
-struct sb_term_run {
-    sb_vf64 x[SB_TERM_RUN], y[SB_TERM_RUN];
-    unsigned kept;
-
-    /* The same, with x = gap and y = +0 in those that do not count. */
-    SB_METHOD sb_term_run filled(double gap) const
-    {
-        sb_term_run terms = *this;
-        if (kept == (1U << SB_TERM_RUN) - 1)
-            return terms;
-        SB_UNROLL
-        for (int i = 0; i < SB_TERM_RUN; i++) {
-            terms.x[i] = sb_select(kept >> i & 1, x[i], gap);
-            terms.y[i] = sb_select(kept >> i & 1, y[i], 0);
-        }
-        return terms;
-    }
-};
-
-/* From an output's term number `first` on, up to `end`. */
-SB_INLINE sb_term_run sb_read_terms(const sb_reduce_plan &plan, bool paired, sb_i64 output,
-                                    sb_i64 first, sb_i64 end)
+/* Where the launch before this one left the fold of one of the team's parts. */
+SB_INLINE sb_i64 sb_fold_place(const sb_teams &teams, const sb_team &team, sb_i64 part)
 {
-    sb_term_run terms = {};
-    int count = sb_run_length<SB_TERM_RUN>(end - first);
-    if (!count)
-        return terms;
-    first += output * plan.terms;
-    sb_run<SB_TERM_RUN> x = sb_fetch<SB_TERM_RUN>(plan.x, first, count);
-    if (paired)
-        sb_decode_terms(terms.y, sb_fetch<SB_TERM_RUN>(plan.y, first, count), plan.y);
-    sb_decode_terms(terms.x, x, plan.x);
-    terms.kept = sb_kept_items(plan.where, first, count);
-    return terms;
+    return part * teams.outputs + (team.output - teams.first_output);
+}
+
+/* Calls work(team) in every lane of a warp that has a busy team. Only the first LANES lanes of a
+   warp belong to teams. Where few teams of one lane are busy, and their parts are long, those lanes
+   all work on each part in turn. */
+template <int LANES, typename Work>
+SB_INLINE void sb_for_each_team(const sb_teams &teams, Work work)
+{
+    const int lane = sb_warp_lane(), few = LANES / 4;
+    const sb_i64 threads = sb_team_threads(teams), warps = sb_thread_count() / SB_WARP_LANES;
+    bool may_share = teams.stage.lanes == 1 &&
+                     sb_lesser(teams.stage.part_length, teams.stage.length) >= LANES * SB_TERM_RUN;
+    for (sb_i64 first = sb_thread_index() / SB_WARP_LANES * LANES; first < threads;
+         first += warps * LANES) {
+        sb_team team = sb_team_of(teams, lane < LANES ? first + lane : threads);
+        if (team.busy && sb_is_present(&teams.only) &&
+            !sb_is_undecided(sb_fetch_item(teams.only, team.output), teams.only)) {
+            team.busy = false;
+            team.end = team.begin;
+        }
+        unsigned busy = __ballot_sync(SB_WHOLE_WARP, team.busy);
+        bool share = may_share && __popc(busy) <= few;
+        for (; busy; busy = share ? busy & (busy - 1) : 0) {
+            if (share) {
+                team = sb_team_of(teams, first + __ffs((int)busy) - 1);
+                team.lane = lane;
+                team.lanes = LANES;
+            }
+            work(team);
+        }
+    }
+}
+
+SB_INLINE sb_term_reader sb_team_reader(const sb_reduce_plan &plan, sb_partner partner,
+                                        const sb_team &team)
+{
+    sb_i64 origin = team.output * plan.terms;
+    return {plan, partner, origin + team.begin + team.lane * SB_TERM_RUN, origin + team.end,
+            team.lanes * SB_TERM_RUN};
+}
+
+SB_INLINE bool sb_is_all_decided(const sb_teams &teams) { return teams.doubt && !*teams.doubt; }
+
+SB_INLINE void sb_raise_doubt(const sb_teams &teams)
+{
+    if (teams.doubt)
+        atomicOr(teams.doubt, 1ULL);
+}
+
+SB_INLINE void sb_put_result(const sb_reduce_plan &plan, sb_i64 output, sb_decision result)
+{
+    sb_format format = (sb_format)plan.out.kind;
+    sb_put_item(sb_locate(plan.out, output).address, sb_encode(result, format), format);
 }
 
 #endif

@@ -8,7 +8,7 @@ struct sb_extreme_fold : sb_fold {
 
     sb_vf64 maximum; /* of the upright terms */
 
-    SB_METHOD void start(const sb_reduce_plan &, const sb_teams &, sb_i64)
+    SB_METHOD void start(const sb_teams &, sb_i64)
     {
         maximum = sb_upright(sb_gap(SB_KERNEL_REDUCTION), SB_KERNEL_REDUCTION);
     }

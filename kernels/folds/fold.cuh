@@ -1,12 +1,13 @@
 /* A fold is what a reduction knows of some of an output's terms. It has these methods:
 
-   start(plan, teams, output)      no terms
+   start(teams, output)            no terms
    add(plan, x, y)                 one more term; or add_run(plan, terms), if it `takes_runs`
    merge(plan, later)              the terms of another fold, which follow its own
    finish(plan, teams, output)     the result in out's format, which may be undecided
 
    An exact reduction has two folds. The first lives in registers. The second, which is "large",
-   holds an exact accumulator, and runs in a later launch for the outputs that are undecided. */
+   holds an exact accumulator, and runs in a later launch for the outputs that are undecided. It
+   lives in shared memory, and is all zeros before it starts. */
 #ifndef SAMEBITS_KERNELS_FOLDS_FOLD_CUH
 #define SAMEBITS_KERNELS_FOLDS_FOLD_CUH
 
@@ -14,15 +15,11 @@
 
 /* What a fold is, unless it says otherwise. */
 struct sb_fold {
-    static constexpr bool is_large = false;   /* it is never shuffled; a team is a lane or a warp */
     static constexpr bool is_ordered = false; /* its terms must meet as in the contract's tree */
     static constexpr bool takes_runs = false;
-    static constexpr int parts = 1; /* of a term; with two, y is the imaginary one */
-    static SB_METHOD bool is_paired(const sb_reduce_plan &) { return false; }
-};
-
-struct sb_large_fold : sb_fold {
-    static constexpr bool is_large = true;
+    static constexpr int resident_blocks = 2; /* which share a multiprocessor's registers */
+    static SB_METHOD sb_partner partner(const sb_reduce_plan &) { return SB_NO_PARTNER; }
+    SB_METHOD void start(const sb_teams &, sb_i64) {}
 };
 
 SB_INLINE sb_format sb_out_format(const sb_reduce_plan &plan) { return (sb_format)plan.out.kind; }

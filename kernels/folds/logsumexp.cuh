@@ -8,7 +8,7 @@ struct sb_logsumexp_fold : sb_fold {
     sb_exp_sum sum;
     sb_vf64 m;
 
-    SB_METHOD void start(const sb_reduce_plan &, const sb_teams &teams, sb_i64 output)
+    SB_METHOD void start(const sb_teams &teams, sb_i64 output)
     {
         sum = sb_empty_exp_sum();
         m = teams.largest[output];
@@ -32,11 +32,11 @@ struct sb_logsumexp_fold : sb_fold {
     }
 };
 
-static_assert(sizeof(sb_long_pass) == SB_STATIC_PASS_BYTES, "the host allocates these");
-static_assert(SB_LOGSUMEXP_FIRST_WORDS << (SB_STATIC_PASSES - 1) == SB_LOGSUMEXP_MOST_WORDS,
+static_assert(sizeof(sb_long_pass) == SB_KERNEL_PASS_BYTES, "the host allocates these");
+static_assert(SB_LOGSUMEXP_FIRST_WORDS << (SB_KERNEL_PASSES - 1) == SB_LOGSUMEXP_MOST_WORDS,
               "the host launches every pass");
 
-struct sb_long_logsumexp_fold : sb_large_fold {
+struct sb_long_logsumexp_fold : sb_fold {
     sb_long_sum sum;
     sb_long_pass pass;
 
@@ -45,9 +45,8 @@ struct sb_long_logsumexp_fold : sb_large_fold {
         return ((sb_long_pass *)teams.passes)[output - teams.first_output];
     }
 
-    SB_METHOD void start(const sb_reduce_plan &, const sb_teams &teams, sb_i64 output)
+    SB_METHOD void start(const sb_teams &teams, sb_i64 output)
     {
-        sum = {};
         pass = teams.is_first_pass ? sb_first_long_pass(teams.largest[output])
                                    : next_pass(teams, output);
     }

@@ -6,12 +6,17 @@
 
 template <int PARTS> struct sb_spread_fold : sb_fold {
     static constexpr bool takes_runs = true;
-    static constexpr int parts = PARTS;
+    static constexpr int resident_blocks = 2 / PARTS;
 
     sb_triple_sum sums[PARTS], squares;
     sb_i64 count;
 
-    SB_METHOD void start(const sb_reduce_plan &, const sb_teams &, sb_i64)
+    static SB_METHOD sb_partner partner(const sb_reduce_plan &)
+    {
+        return PARTS == 2 ? SB_IMAGINARY_PART : SB_NO_PARTNER;
+    }
+
+    SB_METHOD void start(const sb_teams &, sb_i64)
     {
         sums[0] = sums[PARTS - 1] = squares = sb_empty_triple_sum();
         count = 0;
@@ -48,10 +53,8 @@ template <int PARTS> struct sb_spread_fold : sb_fold {
 typedef sb_spread_fold<1> sb_moments_fold;
 typedef sb_spread_fold<2> sb_complex_moments_fold;
 
-struct sb_exact_moments_fold : sb_large_fold {
+struct sb_exact_moments_fold : sb_fold {
     sb_moments moments;
-
-    SB_METHOD void start(const sb_reduce_plan &, const sb_teams &, sb_i64) { moments = {}; }
 
     SB_METHOD void add(const sb_reduce_plan &, sb_vf64 x, sb_vf64)
     {
@@ -69,10 +72,10 @@ struct sb_exact_moments_fold : sb_large_fold {
     SB_METHOD sb_decision rounded(const sb_reduce_plan &plan,
                                   const sb_bounded_sum *other_part) const
     {
-        double result;
-        sb_variance_round(&moments, other_part, plan.ddof, plan.reduction == SB_STD,
-                          sb_out_format(plan), &result);
-        return sb_decided(result);
+        __shared__ sb_spread_room rooms[SB_KERNEL_FOLD_LANES];
+        return sb_decided(sb_lossless_variance(&rooms[sb_warp_lane()], &moments, other_part,
+                                               plan.ddof, plan.reduction == SB_STD,
+                                               sb_out_format(plan)));
     }
 
     SB_METHOD sb_decision finish(const sb_reduce_plan &plan, const sb_teams &, sb_i64) const
@@ -82,15 +85,9 @@ struct sb_exact_moments_fold : sb_large_fold {
 };
 
 struct sb_exact_complex_moments_fold : sb_exact_moments_fold {
-    static constexpr int parts = 2;
-
     sb_bounded_sum imaginary;
 
-    SB_METHOD void start(const sb_reduce_plan &, const sb_teams &, sb_i64)
-    {
-        moments = {};
-        imaginary = {};
-    }
+    static SB_METHOD sb_partner partner(const sb_reduce_plan &) { return SB_IMAGINARY_PART; }
 
     SB_METHOD void add(const sb_reduce_plan &plan, sb_vf64 x, sb_vf64 y)
     {

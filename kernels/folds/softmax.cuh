@@ -7,7 +7,7 @@ struct sb_softmax_fold : sb_fold {
     sb_triple_sum sum;
     sb_vf64 m;
 
-    SB_METHOD void start(const sb_reduce_plan &, const sb_teams &teams, sb_i64 output)
+    SB_METHOD void start(const sb_teams &teams, sb_i64 output)
     {
         sum = sb_empty_triple_sum();
         m = teams.largest[output];
@@ -23,21 +23,17 @@ struct sb_softmax_fold : sb_fold {
         sb_triple_sum_merge(&sum, later.sum);
     }
 
-    SB_METHOD sb_decision finish(const sb_reduce_plan &plan, const sb_teams &, sb_i64)
+    SB_METHOD sb_decision finish(const sb_reduce_plan &, const sb_teams &, sb_i64)
     {
-        return sb_softmax_normaliser_fast(sum, m, plan.reduction == SB_LOG_SOFTMAX);
+        return sb_softmax_normaliser_fast(sum, m, SB_KERNEL_REDUCTION == SB_LOG_SOFTMAX);
     }
 };
 
-struct sb_exact_softmax_fold : sb_large_fold {
+struct sb_exact_softmax_fold : sb_fold {
     sb_accumulator sum;
     sb_vf64 m;
 
-    SB_METHOD void start(const sb_reduce_plan &, const sb_teams &teams, sb_i64 output)
-    {
-        sum = {};
-        m = teams.largest[output];
-    }
+    SB_METHOD void start(const sb_teams &teams, sb_i64 output) { m = teams.largest[output]; }
 
     SB_METHOD void add(const sb_reduce_plan &, sb_vf64 x, sb_vf64)
     {
@@ -49,9 +45,9 @@ struct sb_exact_softmax_fold : sb_large_fold {
         sb_accumulator_merge(&sum, &later.sum);
     }
 
-    SB_METHOD sb_decision finish(const sb_reduce_plan &plan, const sb_teams &, sb_i64)
+    SB_METHOD sb_decision finish(const sb_reduce_plan &, const sb_teams &, sb_i64)
     {
-        bool logarithm = plan.reduction == SB_LOG_SOFTMAX;
+        bool logarithm = SB_KERNEL_REDUCTION == SB_LOG_SOFTMAX;
         double total = sb_softmax_exact_total(&sum, logarithm);
         return sb_decided(sb_softmax_normaliser(total, m, logarithm));
     }

@@ -11,12 +11,12 @@ struct sb_sum_fold : sb_fold {
     sb_triple_sum sum;
     sb_i64 count;
 
-    static SB_METHOD bool is_paired(const sb_reduce_plan &)
+    static SB_METHOD sb_partner partner(const sb_reduce_plan &)
     {
-        return SB_KERNEL_REDUCTION == SB_DOT;
+        return SB_KERNEL_REDUCTION == SB_DOT ? SB_FACTOR : SB_NO_PARTNER;
     }
 
-    SB_METHOD void start(const sb_reduce_plan &, const sb_teams &, sb_i64)
+    SB_METHOD void start(const sb_teams &, sb_i64)
     {
         sum = sb_empty_triple_sum();
         count = 0;
@@ -28,7 +28,7 @@ struct sb_sum_fold : sb_fold {
         SB_UNROLL
         for (int i = 0; i < SB_TERM_RUN; i++)
             terms.x[i] = SB_KERNEL_REDUCTION == SB_NORM_1 ? sb_abs(terms.x[i]) : terms.x[i];
-        if (is_paired(plan)) { /* all at once would take too many registers */
+        if (partner(plan)) { /* all at once would take too many registers */
             const int half = SB_TERM_RUN / 2;
             sb_triple_sum_add_products(&sum, terms.x, terms.y, half);
             sb_triple_sum_add_products(&sum, terms.x + half, terms.y + half, half);
@@ -41,7 +41,7 @@ struct sb_sum_fold : sb_fold {
     }
 
     /* For a prefix sum. */
-    SB_METHOD void add(const sb_reduce_plan &, sb_vf64 x, sb_vf64)
+    SB_METHOD void add(sb_vf64 x)
     {
         sb_triple_sum_add(&sum, &x, 1);
         count++;
@@ -53,31 +53,36 @@ struct sb_sum_fold : sb_fold {
         count += later.count;
     }
 
+    SB_METHOD sb_decision total(sb_format format) const
+    {
+        return count ? sb_triple_sum_round(&sum, format) : sb_decided(0);
+    }
+
     SB_METHOD sb_decision finish(const sb_reduce_plan &plan, const sb_teams &, sb_i64) const
     {
         bool mean = SB_KERNEL_REDUCTION == SB_SUM && plan.reduction == SB_MEAN;
+        if (!mean && SB_KERNEL_REDUCTION != SB_NORM_2)
+            return total(sb_out_format(plan));
         if (!count)
             return sb_decided(mean ? SB_NAN : 0);
-        if (mean || SB_KERNEL_REDUCTION == SB_NORM_2)
-            return sb_triple_sum_statistic(&sum, mean ? SB_MEAN : SB_NORM_2, (double)count,
-                                           sb_out_format(plan));
-        return sb_triple_sum_round(&sum, sb_out_format(plan));
+        return sb_triple_sum_statistic(&sum, mean ? SB_MEAN : SB_NORM_2, (double)count,
+                                       sb_out_format(plan));
     }
 };
 
 /* For an Accumulator, the host reads these bytes as their one member. */
-struct sb_exact_sum_fold : sb_large_fold {
+struct sb_exact_sum_fold : sb_fold {
     sb_bounded_sum bounded;
 
-    static SB_METHOD bool is_paired(const sb_reduce_plan &plan) { return plan.reduction == SB_DOT; }
-
-    SB_METHOD void start(const sb_reduce_plan &, const sb_teams &, sb_i64) { bounded = {}; }
+    static SB_METHOD sb_partner partner(const sb_reduce_plan &plan)
+    {
+        return plan.reduction == SB_DOT ? SB_FACTOR : SB_NO_PARTNER;
+    }
 
     SB_METHOD void add(const sb_reduce_plan &plan, sb_vf64 x, sb_vf64 y)
     {
         sb_add_term(&bounded.accumulator, (sb_reduction)plan.reduction,
-                    (double)(plan.reduction == SB_NORM_1 ? sb_abs(x) : x),
-                    (double)(is_paired(plan) ? y : x));
+                    (double)(plan.reduction == SB_NORM_1 ? sb_abs(x) : x), (double)y);
         bounded.included++;
     }
 
@@ -88,12 +93,7 @@ struct sb_exact_sum_fold : sb_large_fold {
 
     SB_METHOD sb_decision finish(const sb_reduce_plan &plan, const sb_teams &, sb_i64) const
     {
-        double result;
-        if (plan.reduction == SB_MEAN)
-            sb_mean_round(&bounded, sb_out_format(plan), &result);
-        else
-            sb_bounded_sum_round(&bounded, (sb_reduction)plan.reduction, sb_out_format(plan),
-                                 &result);
-        return sb_decided(result);
+        return sb_decided(
+            sb_lossless_result(&bounded, (sb_reduction)plan.reduction, sb_out_format(plan)));
     }
 };

@@ -13,9 +13,9 @@ struct sb_tree_fold : sb_fold {
 
     static SB_METHOD bool multiplies() { return SB_KERNEL_REDUCTION == SB_PROD; }
 
-    static SB_METHOD bool is_paired(const sb_reduce_plan &)
+    static SB_METHOD sb_partner partner(const sb_reduce_plan &)
     {
-        return SB_KERNEL_REDUCTION == SB_FIXED_DOT;
+        return SB_KERNEL_REDUCTION == SB_FIXED_DOT ? SB_FACTOR : SB_NO_PARTNER;
     }
 
     static SB_METHOD sb_vf64 join(sb_vf64 left, sb_vf64 right, sb_format format)
@@ -23,7 +23,7 @@ struct sb_tree_fold : sb_fold {
         return multiplies() ? left * right : sb_narrowed(left + right, format);
     }
 
-    SB_METHOD void start(const sb_reduce_plan &, const sb_teams &, sb_i64)
+    SB_METHOD void start(const sb_teams &, sb_i64)
     {
         root = sb_gap(SB_KERNEL_REDUCTION);
         exponent = 0;
@@ -53,9 +53,9 @@ struct sb_tree_fold : sb_fold {
     {
         sb_term_run terms = given.filled(sb_gap(SB_KERNEL_REDUCTION));
         if (multiplies() || plan.format == SB_FLOAT64)
-            add_run_as(terms, is_paired(plan), SB_FLOAT64);
+            add_run_as(terms, partner(plan), SB_FLOAT64);
         else
-            add_run_as(terms, is_paired(plan), SB_FLOAT32);
+            add_run_as(terms, partner(plan), SB_FLOAT32);
     }
 
     SB_METHOD void merge(const sb_reduce_plan &plan, const sb_tree_fold &later)

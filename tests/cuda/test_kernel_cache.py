@@ -37,8 +37,8 @@ def test_targets(small, folder):
     assert newest.startswith("compute_1")
     path = kernel_cache.binary(small, newest)
     assert (path.suffix, ".entry store" in path.read_text()) == (".ptx", True)
-    with pytest.raises(nvrtc.UnavailableError, match="sm_70, but sm_75 or later"):
-        nvrtc.target_for(70)
+    with pytest.raises(nvrtc.UnavailableError, match="sm_61, but sm_70 or later"):
+        nvrtc.target_for(61)
 
 
 def test_an_entry_is_reused(small, folder, monkeypatch):

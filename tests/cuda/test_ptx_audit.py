@@ -2,7 +2,7 @@
 
 import pytest
 
-from ptx_audit import ptx_faults, ptx_parameters, spilled_bytes
+from ptx_audit import ptx_faults, spilled_bytes, stack_bytes
 from samebits._cuda import nvrtc
 
 
@@ -27,12 +27,11 @@ def test_faults(instruction, lead):
 
 
 @pytest.mark.parametrize("target", ["sm_75", "sm_120"])
-def test_parameters_and_spills(tmp_path, target):
+def test_spills_and_stacks(tmp_path, target):
     pytest.importorskip("cuda.bindings.nvrtc")
     path = tmp_path / "sample.cu"
     path.write_text("""
-        struct plan { long long words[3]; };
-        extern "C" __global__ void light(plan p, int *x, int n, double d, bool b) {}
+        extern "C" __global__ void light() {}
         extern "C" __global__ void __launch_bounds__(1024) heavy(volatile double *x)
         {
             double held[64];
@@ -40,9 +39,7 @@ def test_parameters_and_spills(tmp_path, target):
             for (int i = 0; i < 64; i++) x[threadIdx.x] = held[i];
         }""")
     compiled = nvrtc.compile_source(nvrtc.Source(str(path)), target, ["--ptxas-options=-v"])
-    assert ptx_parameters(compiled.ptx.decode()) == {
-        "light": [("struct", 24), ("word", 8), ("word", 4), ("float", 8), ("word", 1)],
-        "heavy": [("word", 8)],
-    }
     spills = spilled_bytes(compiled.log)
     assert spills["light"] == 0 < spills["heavy"]
+    stacks = stack_bytes(compiled.log)
+    assert stacks["light"] == 0 < stacks["heavy"]

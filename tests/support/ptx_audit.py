@@ -1,4 +1,4 @@
-"""Reads PTX: instructions whose result an option or ptxas could change, parameters, and spills."""
+"""Reads PTX, for instructions whose result an option or ptxas could change, and ptxas's log."""
 
 import re
 
@@ -7,9 +7,7 @@ _INSTRUCTION = re.compile(r"(?:^|[;{}:])\s*(?:@!?%?\w+\s+)?([a-z]\w*(?:\.[\w:]+)
 _FLOATING = re.compile(r"b?f(16|32|64)(x2)?")
 _TENSOR_CORES = ("mma", "wmma", "wgmma", "tcgen05")
 
-_ENTRY = re.compile(r"\.entry\s+(\w+)\s*\(([^)]*)\)")
-_PARAMETER = re.compile(r"\.param\s+(?:\.align \d+\s+)?\.([a-z])(\d+)\b[^,\[]*(?:\[(\d+)\])?")
-_SPILLS = re.compile(r"Function properties for (\S+)\s[^,]*, (\d+) bytes spill stores")
+_FRAME = re.compile(r"Function properties for (\S+)\s\D*(\d+) bytes stack frame, (\d+) bytes spill")
 
 
 def ptx_faults(ptx):
@@ -24,19 +22,11 @@ def ptx_faults(ptx):
     return sorted(faults)
 
 
-def ptx_parameters(ptx):
-    """For each kernel, the kind and the bytes of each. PTX does not tell pointers from integers."""
-    return {
-        name: [
-            ("struct", int(count))
-            if count
-            else ("float" if kind == "f" else "word", int(bits) // 8)
-            for kind, bits, count in _PARAMETER.findall(listed)
-        ]
-        for name, listed in _ENTRY.findall(ptx)
-    }
-
-
 def spilled_bytes(log):
     """For each function, from the log of a build with --ptxas-options=-v."""
-    return {name: int(size) for name, size in _SPILLS.findall(log)}
+    return {name: int(size) for name, _, size in _FRAME.findall(log)}
+
+
+def stack_bytes(log):
+    """From the same log. A kernel's stack includes the frames of what it calls."""
+    return {name: int(size) for name, size, _ in _FRAME.findall(log)}

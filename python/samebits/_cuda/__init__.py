@@ -6,7 +6,7 @@ import importlib
 import math
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from types import ModuleType
 from typing import Any
 
@@ -24,6 +24,8 @@ _MOST_BLOCKS = 2**31 - 1  # CUDA's limit
 _BLOCKS_PER_MULTIPROCESSOR = 8
 _UUID_BYTES = 16
 _NO_DEVICE = 100  # cudaErrorNoDevice
+_OLDEST_CUDA = 12
+_DRIVER_RELEASES = "release 580 or later for CUDA 13, and 525 or later for CUDA 12"
 
 
 def _cupy() -> ModuleType:
@@ -32,6 +34,23 @@ def _cupy() -> ModuleType:
     except ImportError as error:
         state = "is missing" if error.name == "cupy" else "does not load"
         raise UnavailableError(f"CuPy {state}: {nvrtc.INSTALL}") from error
+
+
+def _check_driver(runtime: ModuleType, library: str, major: int) -> None:
+    """A driver serves every minor version of its own major version of CUDA, and older ones."""
+    driver_major, rest = divmod(runtime.driverGetVersion(), 1000)
+    if 0 < driver_major < major:
+        other_way = f"; or {nvrtc.USE_CUDA_12}" * (driver_major == _OLDEST_CUDA)
+        raise UnavailableError(
+            f"{library} is for CUDA {major}, but the NVIDIA driver is for CUDA "
+            f"{driver_major}.{rest // 10}: update it ({_DRIVER_RELEASES}){other_way}"
+        )
+
+
+def _target_of(runtime: ModuleType, properties: dict[str, Any]) -> str:
+    """CuPy's Device.compute_capability would make a context on the current device."""
+    _check_driver(runtime, "NVRTC", nvrtc.major_version())
+    return nvrtc.target_for(10 * properties["major"] + properties["minor"])
 
 
 def _uuid_text(raw: bytes) -> str:
@@ -56,8 +75,8 @@ class Gpu(Device):
         self.name = f"cuda:{number}"
         self.xp = _cupy()
         self._number = number
-        self._target = nvrtc.target_for(int(self.xp.cuda.Device(number).compute_capability))
         self._properties = self.xp.cuda.runtime.getDeviceProperties(number)
+        self._target = _target_of(self.xp.cuda.runtime, self._properties)
         self._shapes = _launch_shapes(self._properties["multiProcessorCount"])
         self._chosen_shapes = [self._shapes["default"]]  # the last counts
         self._sharing: torch_streams.Sharing | None = None
@@ -120,6 +139,14 @@ class Gpu(Device):
         """Fills the cache on all cores, which is quicker than compiling each at its first use."""
         kernel_cache.fill(sources, self._target)
 
+    def expect(self, sources: Iterable[Source]) -> None:
+        """Those that a call is about to need are compiled together."""
+        new = set(sources) - self._modules.keys()
+        if len(new) > 1:
+            # No thread can start while Python exits. `kernel` meets any other error again.
+            with suppress(RuntimeError):
+                self.precompile(new)
+
     def kernel(self, source: Source, name: str) -> Callable[..., None]:
         kernel = self._kernels.get((source, name))
         if kernel is None:
@@ -151,9 +178,10 @@ def device_count() -> int:
     except (runtime.CUDARuntimeError, RuntimeError) as error:
         if getattr(error, "status", None) == _NO_DEVICE:
             raise UnavailableError("the NVIDIA driver finds no GPU") from error
+        _check_driver(runtime, "CuPy", _cupy().cuda.driver.get_build_version() // 1000)
         cause = str(error).partition(":")[0]
         raise UnavailableError(
-            f"no NVIDIA driver works ({cause}): install one for CUDA 13, release 580 or later"
+            f"no NVIDIA driver works ({cause}): install one ({_DRIVER_RELEASES})"
         ) from error
 
 

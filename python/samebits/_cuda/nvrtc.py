@@ -1,6 +1,7 @@
 """Compiles the kernels with NVRTC, which needs no GPU."""
 
 import functools
+import importlib
 import os
 import re
 import shlex
@@ -10,8 +11,11 @@ from typing import Any, NamedTuple
 from .._resources import installed
 
 FLAGS = ("--std=c++17",)
-INSTALL = "pip install 'samebits[cuda]'"
-_OLDEST_CAPABILITY = 75
+INSTALL = "in a checkout of samebits, run pip install '.[cuda]', or '.[cuda12]' for CUDA 12"
+USE_CUDA_12 = (
+    "run pip uninstall cupy-cuda13x, and then in a checkout of samebits, pip install '.[cuda12]'"
+)
+_OLDEST_CAPABILITY = 70
 
 
 class UnavailableError(RuntimeError):
@@ -27,6 +31,9 @@ class Source(NamedTuple):
     @classmethod
     def of(cls, file: str, macros: Mapping[str, object]) -> "Source":
         return cls(file, tuple((name, str(value)) for name, value in macros.items()))
+
+    def with_macros(self, macros: Mapping[str, object]) -> "Source":
+        return self.of(self.file, {**dict(self.macros), **macros})
 
     @property
     def text(self) -> bytes:
@@ -51,10 +58,15 @@ class Compiled(NamedTuple):
 def _nvrtc() -> Any:
     try:
         from cuda.bindings import nvrtc
-
-        nvrtc.nvrtcVersion()
-    except (ImportError, OSError, RuntimeError) as error:
+    except ImportError as error:
         raise UnavailableError(f"NVRTC is missing: {INSTALL}") from error
+    try:
+        nvrtc.nvrtcVersion()
+    except (OSError, RuntimeError) as error:
+        bindings = importlib.import_module("cuda.bindings").__version__
+        raise UnavailableError(
+            f"cuda-bindings {bindings} finds no NVRTC {bindings.partition('.')[0]}: {INSTALL}"
+        ) from error
     return nvrtc
 
 
@@ -74,12 +86,21 @@ def version() -> str:
     return found[1] if found else ".".join(map(str, _call("nvrtcVersion")))
 
 
+def major_version() -> int:
+    return int(_call("nvrtcVersion")[0])
+
+
 def target_for(capability: int) -> str:
     """The device's own architecture; for a newer card than NVRTC knows, the newest PTX."""
-    known = _call("nvrtcGetSupportedArchs")
-    if capability < (oldest := max(min(known), _OLDEST_CAPABILITY)):
+    if capability < _OLDEST_CAPABILITY:
         raise UnavailableError(
-            f"this GPU is an sm_{capability}, but sm_{oldest} or later is needed"
+            f"this GPU is an sm_{capability}, but sm_{_OLDEST_CAPABILITY} or later is needed"
+        )
+    known = _call("nvrtcGetSupportedArchs")
+    if capability < min(known):
+        raise UnavailableError(
+            f"this GPU is an sm_{capability}, which NVRTC {major_version()} does not compile for: "
+            f"{USE_CUDA_12}"
         )
     if capability in known:
         return f"sm_{capability}"

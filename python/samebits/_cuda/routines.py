@@ -72,7 +72,7 @@ def for_result(gpu: Launcher, call: Call) -> Routine:
     ):
         with script.releasing():
             plans.record(script, plan(placed, out, number))
-    return Routine(outline, allocate, script)
+    return Routine(outline, allocate, script.load())
 
 
 def for_partial_sum(gpu: Launcher, call: Call) -> Routine:
@@ -81,4 +81,4 @@ def for_partial_sum(gpu: Launcher, call: Call) -> Routine:
     packed = plan(_with_placeholders(gpu, script, call, outline), None)
     plans.record_partial_sum(script, packed, placeholder(_OUT_SLOT))
     allocate = functools.partial(gpu.xp.empty, plans.PARTIAL_SUM.size, np.uint8)
-    return Routine(outline, allocate, script)
+    return Routine(outline, allocate, script.load())

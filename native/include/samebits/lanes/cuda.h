@@ -20,6 +20,10 @@ SB_INLINE sb_vf64 operator/(sb_vf64 a, sb_vf64 b) { return __ddiv_rn(a.value, b.
 SB_INLINE sb_vf64 operator-(sb_vf64 a) { return -a.value; }
 SB_INLINE sb_vf64 sb_sqrt(sb_vf64 x) { return __dsqrt_rn(x.value); }
 
+/* An instruction takes the size of its operand for free, but a mask on the bits is another one. */
+#define SB_HAS_ABS
+SB_INLINE sb_vf64 sb_abs(sb_vf64 x) { return fabs(x.value); }
+
 /* For sm_120, NVRTC turns __fma_rn(a, 1, c) into an addition that names no rounding. */
 SB_INLINE sb_vf64 sb_fma(sb_vf64 a, sb_vf64 b, sb_vf64 c)
 {
@@ -55,10 +59,11 @@ SB_INLINE double sb_widen_f32(float x)
 /* PTX does not say which NaN a conversion gives. */
 SB_INLINE float sb_narrow_f32(double x)
 {
-    const int nan_bits = 0x7fc00000;
+    const sb_u32 nan_bits = 0x7fc00000, infinity_bits = 0x7f800000;
     float narrow;
     asm("cvt.rn.f32.f64 %0, %1;" : "=f"(narrow) : "d"(x));
-    return __int_as_float(sb_is_nan(x) ? nan_bits : __float_as_int(narrow));
+    sb_u32 bits = __float_as_uint(narrow);
+    return __uint_as_float(bits << 1 > infinity_bits << 1 ? nan_bits : bits);
 }
 
 SB_INLINE float sb_fused_f32(float a, float b, float c)

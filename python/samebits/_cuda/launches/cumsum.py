@@ -2,29 +2,44 @@
 
 from ..._plans.codes import Reduction
 from ..._plans.formats import FLOAT64
-from .grid import launch, power_of_two_from
+from .grid import WARP_LANES, power_of_two_from
 from .maps import copy_of
 from .reductions import Folding
 from .script import Script
-from .sources import FIRST_FOLDS, SCANS, SECOND_FOLDS, Fold
-from .structs import Address, Struct, new, view_of
-from .teams import WARP_LANES, Stage, stages_for
+from .sources import FIRST_FOLDS, LARGE_SCAN, SCAN, SECOND_FOLDS, Fold
+from .structs import Struct, new
+from .teams import Stage, stages_for
 
 _WAVES = 2  # few, since a single warp scans a line's parts
 
 
-def _scan(script: Script, plan: Struct, folding: Folding, fold: Fold, doubt: Address) -> None:
-    lines, teams, folds = plan.outputs, folding.teams, None
-    stage = stages_for(script.shape, fold, lines, plan.terms, folding.one_lane, _WAVES)[0]
-    threads = lines * stage.parts * stage.lanes
+def _first_stage(script: Script, plan: Struct, fold: Fold, one_lane: bool) -> Stage:
+    return stages_for(script.shape, fold, plan.outputs, plan.terms, one_lane, _WAVES)[0]
+
+
+def _first_tier(script: Script, plan: Struct, folding: Folding) -> None:
+    fold, source, folds = FIRST_FOLDS[Reduction.SUM], folding.build_for_terms(SCAN), None
+    stage = _first_stage(script, plan, fold, folding.one_lane)
     if stage.parts > 1:
-        teams.stage, folds = stage, script.reserve(lines * stage.parts * fold.size)
-        launch(script, fold.source, "sb_fold_terms", threads, plan, teams, folds)
-        lanes = 1 if fold.is_large else min(power_of_two_from(stage.parts), WARP_LANES)
-        teams.stage = Stage.of(stage.parts, stage.parts, lanes)
-        launch(script, SCANS[fold], "sb_scan_folds", lines * lanes, plan, teams, folds)
-    teams.stage = stage
-    launch(script, SCANS[fold], "sb_scan_terms", threads, plan, teams, folds, doubt)
+        folds = script.reserve(plan.outputs * stage.parts * fold.size)
+        folding.fold_stage(fold, stage, folds, None)
+        lanes = min(power_of_two_from(stage.parts), WARP_LANES)
+        folding.launch(
+            fold, Stage.of(stage.parts, stage.parts, lanes), source, "sb_scan_folds", folds
+        )
+    folding.launch(fold, stage, source, "sb_scan_terms", folds)
+
+
+def _second_tier(script: Script, plan: Struct, folding: Folding) -> None:
+    fold, folds = SECOND_FOLDS[Reduction.SUM], None
+    stage = _first_stage(script, plan, fold, one_lane=True)
+    if stage.parts > 1:
+        folds = script.reserve(plan.outputs * stage.parts * fold.size)
+        folding.launch(fold, stage, LARGE_SCAN, "sb_scan_terms", None, folds)
+        folding.launch(
+            fold, Stage.of(stage.parts, stage.parts, 1), LARGE_SCAN, "sb_scan_folds", folds
+        )
+    folding.launch(fold, stage, LARGE_SCAN, "sb_scan_terms", folds, None)
 
 
 def cumsum(script: Script, scan: Struct) -> None:
@@ -34,8 +49,8 @@ def cumsum(script: Script, scan: Struct) -> None:
     if scan.in_place:  # the second tier needs the terms
         plan.x = copy_of(script, plan.x, scan.lines * scan.length)
 
-    folding, doubt = Folding(script, plan), script.scalar(0.0)
+    folding = Folding(script, plan)
+    folding.note_doubt()
     with script.releasing():
-        _scan(script, plan, folding, FIRST_FOLDS[Reduction.SUM], doubt)
-    folding.one_lane, folding.teams.only = True, view_of(doubt, (scan.lines, 0))
-    _scan(script, plan, folding, SECOND_FOLDS[Reduction.SUM], doubt)
+        _first_tier(script, plan, folding)
+    _second_tier(script, plan, folding)

@@ -1,12 +1,14 @@
 """What launches need of a GPU, and the sums that size them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from types import ModuleType
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from ..nvrtc import Source
+
+WARP_LANES = 32
 
 
 class LaunchShape(NamedTuple):
@@ -30,6 +32,7 @@ class Queue(Protocol):
 class Launcher(Queue, Protocol):
     xp: ModuleType
 
+    def expect(self, sources: Iterable[Source]) -> None: ...
     def to_host(self, array: Any) -> np.ndarray[Any, Any]: ...
     def from_host(self, array: np.ndarray[Any, Any]) -> Any: ...
 

@@ -30,7 +30,9 @@ def map_items(script: Script, plan: Struct, function: Operation | None = None) -
     accurate = accurate_source(function)
     words = divide_up(plan.count, _RUN * _WORD_RUNS)
     doubts = script.reserve(words * _WORD_RUNS) if accurate else None
-    source = for_kinds(map_source(function), plan.out, *plan.inputs)
+    views = (plan.out, *plan.inputs)
+    flat = not plan.where.rank and all(view.rank <= 1 for view in views)
+    source = for_kinds(map_source(function), *views, flat=flat)
     launch(script, source, "sb_map", words * _WORD_RUNS, plan, doubts)
     if accurate:
         threads = min(words, script.shape.resident_threads)

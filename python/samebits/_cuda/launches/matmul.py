@@ -29,6 +29,7 @@ def _chain(script: Script, plan: Struct) -> None:
 def _redo_undecided(script: Script, plan: Struct) -> None:
     """Teams of one lane look at many outputs at once."""
     folding = Folding(script, plan, one_lane=True)
+    folding.expect_second_tier()
     folding.teams.only = plan.out
     folding.run(FIRST_FOLDS[Reduction.DOT])
     folding.run(SECOND_FOLDS[Reduction.DOT])

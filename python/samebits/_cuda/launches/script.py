@@ -50,6 +50,7 @@ class Script:
         self._reserved = self._scratch_bytes = 0
         self._arguments: dict[bytes, Value] = {}
         self._patches: list[tuple[memoryview, int, int, int]] = []
+        self._recording: list[tuple[Source, str, Any, Any, tuple[Any, ...]]] = []
         self._launches: list[tuple[Callable[..., None], Any, Any, tuple[Any, ...]]] = []
 
     def reserve(self, size: int) -> Address:
@@ -95,12 +96,20 @@ class Script:
         return argument
 
     def kernel(self, source: Source, name: str) -> Callable[..., None]:
-        kernel = self._gpu.kernel(source, name)
-
         def record(grid: tuple[int], block: tuple[int], arguments: tuple[Any, ...]) -> None:
-            self._launches.append((kernel, grid, block, tuple(map(self._recorded, arguments))))
+            recorded = tuple(map(self._recorded, arguments))
+            self._recording.append((source, name, grid, block, recorded))
 
         return record
+
+    def load(self) -> "Script":
+        """Ends the recording, and gets its kernels."""
+        self._gpu.expect(source for source, *_ in self._recording)
+        self._launches = [
+            (self._gpu.kernel(source, name), grid, block, arguments)
+            for source, name, grid, block, arguments in self._recording
+        ]
+        return self
 
     def play(self, *given: int) -> None:
         """Queues the launches, with these values in the slots from 1 on."""

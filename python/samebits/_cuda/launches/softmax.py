@@ -17,6 +17,7 @@ def _logsumexp(script: Script, plan: Struct, largest: Address) -> None:
     folding = Folding(script, plan)
     teams = folding.teams
     teams.largest = pointer_to(largest)
+    folding.expect_second_tier()
     folding.run(FIRST_FOLDS[Reduction.LOGSUMEXP])
 
     passes = script.reserve(min(plan.outputs, _BATCH_ROWS) * LONG_PASS_BYTES)

@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
-from .grid import LaunchShape, divide_up, power_of_two_from
+from .grid import WARP_LANES, LaunchShape, divide_up, power_of_two_from
 from .sources import Fold
 from .structs import Struct
 
-WARP_LANES = 32
 WAVES = 4  # with this many, the last one need not be full
 
 _TERM_RUN = 8  # terms that a lane reads at once
@@ -50,8 +49,8 @@ def lies_in_columns(plan: Struct) -> bool:
 
 
 def _fitted(lanes: int, fold: Fold) -> int:
-    """A large fold's team is a lane or a warp."""
-    return 1 if fold.is_large and lanes < WARP_LANES else min(lanes, WARP_LANES)
+    """A large fold's team is one lane, or all of a warp's that have one."""
+    return 1 if fold.is_large and lanes < fold.lanes else min(lanes, fold.lanes)
 
 
 def _lanes_for(terms: int, fold: Fold) -> int:
@@ -65,7 +64,8 @@ def stages_for(
     """The first takes the terms, and cuts the outputs into parts only as far as it takes to fill
     the device. Each later one merges what the one before it leaves."""
     lanes = 1 if one_lane else _lanes_for(terms, fold)
-    most_teams = min(waves * shape.resident_threads // lanes, _FOLD_MEMORY // fold.size)
+    resident = shape.resident_blocks * fold.lanes if fold.is_large else shape.resident_threads
+    most_teams = min(waves * resident // lanes, _FOLD_MEMORY // fold.size)
     part_length = max(divide_up(terms, max(most_teams // outputs, 1)), lanes * _LANE_TERMS)
     stages = [Stage.of(terms, min(power_of_two_from(part_length), _MOST_PART_LENGTH), lanes)]
     while (parts := stages[-1].parts) > 1:
