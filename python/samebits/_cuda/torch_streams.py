@@ -82,8 +82,10 @@ def _taking_a_turn(working: Any, other: Any) -> Iterator[None]:
 
 @contextmanager
 def working(number: int, sharing: Sharing) -> Iterator[None]:
+    """CuPy follows the device that PyTorch makes current. Its own way to go back would make a
+    context on the device that was current before, even on a GPU 0 that the program never uses."""
     cuda = sys.modules["cupy"].cuda
-    with cuda.Device(number):
+    with sys.modules["torch"].cuda.device(number):
         torchs, cupys = _torch_stream(number), cuda.get_current_stream()
         ordered = sharing is Sharing.ONLY_TENSORS or torchs.ptr == cupys.ptr
         if sharing is Sharing.MIXED_TO_CUPY:
