@@ -9,7 +9,6 @@ from ptx_audit import ptx_faults, spilled_bytes, stack_bytes
 from samebits._cuda import nvrtc
 from samebits._cuda.launches import sources
 from samebits._plans.codes import Reduction
-from samebits._plans.formats import FLOAT32
 from samebits._plans.functions import FUNCTIONS
 from samebits._resources import installed
 
@@ -88,7 +87,7 @@ def test_the_audit_finds_planted_faults():
 
 def test_too_few_registers_show_as_spills():
     source = next(iter(sources.TILINGS.values())).source
-    too_many_rows = source.with_macros({"SB_KERNEL_ROWS": 16, "SB_KERNEL_KIND": FLOAT32.code})
+    too_many_rows = source.with_macros({"SB_KERNEL_ROWS": 16})
     assert _kernel_spills(compiled(too_many_rows, "sm_90"))["sb_multiply"] > 0
 
 
