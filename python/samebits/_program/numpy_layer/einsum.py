@@ -17,7 +17,7 @@ from ..watch import settings
 from . import layout
 from .products import conjugated, multiply, multiply_items
 from .routes import MULTIARRAY, Function, route_compiled
-from .values import Array, deliver, is_covered
+from .values import Array, as_array, deliver, is_covered
 
 Labels: TypeAlias = tuple[str, ...]  # of axes: a letter, or a number for one under the ellipsis
 Lengths: TypeAlias = dict[str, int]
@@ -42,7 +42,7 @@ class _Term(NamedTuple):
         return self.array.transpose(order)[(*index, ...)]
 
 
-def _subscripts_and_operands(arguments: tuple[Any, ...]) -> tuple[str, tuple[Any, ...]]:
+def subscripts_and_operands(arguments: tuple[Any, ...]) -> tuple[str, tuple[Any, ...]]:
     if isinstance(arguments[0], str | bytes):
         text = arguments[0]
         return text if isinstance(text, str) else text.decode(), arguments[1:]
@@ -63,7 +63,7 @@ def _labels(text: str, rank: int) -> Labels:
 
 
 @functools.lru_cache
-def _parse(original: Function, subscripts: str, ranks: tuple[int, ...]) -> tuple[Labels, ...]:
+def parse(original: Function, subscripts: str, ranks: tuple[int, ...]) -> tuple[Labels, ...]:
     """The labels of each operand, and then of the result."""
     rank = np.ndim(original(subscripts, *(np.ones((1,) * n, int) for n in ranks)))  # NumPy's checks
     inputs, arrow, output = subscripts.replace(" ", "").partition("->")
@@ -111,7 +111,7 @@ def _contract(x: _Term, y: _Term, needed: set[str], lengths: Lengths) -> _Term:
     labels = tuple(dict.fromkeys(x.labels + y.labels))
     summed = tuple(label for label in labels if label not in needed)
     if not summed:
-        return _Term(np.asarray(multiply_items(x.aligned(labels), y.aligned(labels))), labels)
+        return _Term(as_array(multiply_items(x.aligned(labels), y.aligned(labels))), labels)
     stack = tuple(label for label in x.labels if label in needed and label in y.labels)
     rows = tuple(label for label in x.labels if label in needed and label not in stack)
     columns = tuple(label for label in y.labels if label in needed and label not in stack)
@@ -120,7 +120,7 @@ def _contract(x: _Term, y: _Term, needed: set[str], lengths: Lengths) -> _Term:
 
     one_sided = not all(label in x.labels and label in y.labels for label in summed)
     if one_sided or (m == n == 1 and s >= _MANY_PRODUCTS and settings.matmul == "exact"):
-        return _Term(np.asarray(_sum_of_products(x, y, kept, summed, lengths)), kept)
+        return _Term(as_array(_sum_of_products(x, y, kept, summed, lengths)), kept)
     a = _stretched(x, stack + rows + summed, lengths).reshape(s, m, k)
     b = _stretched(y, stack + summed + columns, lengths).reshape(s, k, n)
     return _Term(multiply(a, b).reshape([lengths[label] for label in kept]), kept)
@@ -146,7 +146,7 @@ def _contract_all(terms: list[_Term], output: Labels, lengths: Lengths) -> _Term
 def _sum(term: _Term, output: Labels) -> _Term:
     axes = tuple(axis for axis, label in enumerate(term.labels) if label not in output)
     result = _reductions.sum(term.array, axes)
-    return _Term(np.asarray(result), tuple(label for label in term.labels if label in output))
+    return _Term(as_array(result), tuple(label for label in term.labels if label in output))
 
 
 @functools.lru_cache(_REMEMBERED)
@@ -173,6 +173,18 @@ def _ordered(result: Array, order: Any, terms: list[_Term], output: Labels) -> A
     return layout.in_order(result, axes)
 
 
+def evaluate(arrays: list[Array], inputs: list[Labels], output: Labels) -> Array:
+    """For arrays of one dtype."""
+    terms = list(map(_without_repeats, arrays, inputs))
+    lengths = _lengths(terms)
+    total = _contract_all(terms, output, lengths) if len(terms) > 1 else _sum(terms[0], output)
+    return total.aligned(output)
+
+
+def is_rearrangement(inputs: list[Labels], output: Labels) -> bool:
+    return len(inputs) == 1 and set(inputs[0]) <= set(output)
+
+
 def _einsum(
     original: Function,
     *arguments: Any,
@@ -181,10 +193,10 @@ def _einsum(
     order: Any = "K",
     casting: Any = "safe",
 ) -> Any:
-    subscripts, operands = _subscripts_and_operands(arguments)
+    subscripts, operands = subscripts_and_operands(arguments)
     arrays = [np.asarray(operand) for operand in operands]
-    *inputs, output = _parse(original, subscripts, tuple(array.ndim for array in arrays))
-    if len(arrays) == 1 and set(inputs[0]) <= set(output):
+    *inputs, output = parse(original, subscripts, tuple(array.ndim for array in arrays))
+    if is_rearrangement(inputs, output):
         return NotImplemented  # a view or a copy
     if dtype is None:
         dtype = np.result_type(*arrays, *([out] if isinstance(out, np.ndarray) else []))
@@ -194,13 +206,10 @@ def _einsum(
     if isinstance(out, np.ndarray) and not np.can_cast(dtype, out.dtype, casting):
         return NotImplemented  # an error
 
-    cast = (array.astype(dtype, casting=casting, copy=False) for array in arrays)
-    terms = list(map(_without_repeats, cast, inputs))
-    lengths = _lengths(terms)
-    total = _contract_all(terms, output, lengths) if len(terms) > 1 else _sum(terms[0], output)
-    result = total.aligned(output)
+    cast = [array.astype(dtype, casting=casting, copy=False) for array in arrays]
+    result = evaluate(cast, inputs, output)
     if out is None:
-        result = _ordered(result, order, terms, output)
+        result = _ordered(result, order, list(map(_without_repeats, cast, inputs)), output)
     return deliver(result if result.ndim else result[()], None, out)
 
 

@@ -10,7 +10,7 @@ from ... import _matmul
 from ..watch import settings
 from . import layout
 from .routes import MULTIARRAY, Function, route_compiled
-from .values import Array, is_covered, signal_errors
+from .values import Array, as_array, is_covered, signal_errors
 
 _MODES = ("valid", "same", "full")
 _BLAS_TYPES = "fdFD"
@@ -28,7 +28,7 @@ def multiply_items(a: Array, b: Array, order: Any = "K") -> Any:
 
 
 def conjugated(x: Array) -> Array:
-    return np.asarray(x.conj()) if x.dtype.kind == "c" else x
+    return as_array(x.conj()) if x.dtype.kind == "c" else x
 
 
 def _factors(operation: str, a: Any, b: Any) -> tuple[Array, Array] | None:
@@ -48,7 +48,7 @@ def _is_scaling(x: Array, y: Array) -> bool:
     return not (x.ndim and y.ndim) and (x.ndim + y.ndim > 2 or x.dtype.char not in _BLAS_TYPES)
 
 
-def _contract(x: Array, y: Array, y_axis: int) -> Any:
+def contract(x: Array, y: Array, y_axis: int) -> Any:
     """Over the last axis of x, and one of y."""
     if not (x.ndim and y.ndim):
         return multiply_items(x, y, "C")
@@ -75,7 +75,7 @@ def _with_class(result: Any, a: Any, b: Any) -> Any:
 def _dot(original: Function, a: Any, b: Any, out: Any = None) -> Any:
     if not (factors := _factors("numpy.dot", a, b)) or _is_scaling(*factors):
         return NotImplemented
-    result = _contract(*factors, y_axis=-2)
+    result = contract(*factors, y_axis=-2)
     signal_errors("dot", result, *factors)
     if out is None:
         return _with_class(result, a, b)
@@ -89,15 +89,20 @@ def _dot(original: Function, a: Any, b: Any, out: Any = None) -> Any:
 def _inner(original: Function, a: Any, b: Any, /) -> Any:
     if not (factors := _factors("numpy.inner", a, b)) or _is_scaling(*factors):
         return NotImplemented
-    result = _contract(*factors, y_axis=-1)
+    result = contract(*factors, y_axis=-1)
     signal_errors("dot", result, *factors)  # so NumPy names it
     return _with_class(result, a, b)
+
+
+def multiply_flat(x: Array, y: Array) -> Any:
+    """vdot of two arrays of one dtype."""
+    return multiply(conjugated(x).reshape(-1), y.reshape(-1))
 
 
 def _vdot(original: Function, a: Any, b: Any, /) -> Any:
     if not (factors := _factors("numpy.vdot", a, b)):
         return NotImplemented
-    return multiply(conjugated(factors[0]).reshape(-1), factors[1].reshape(-1))
+    return multiply_flat(*factors)
 
 
 def _slide(long: Array, short: Array, mode: Any) -> Array:
@@ -110,24 +115,27 @@ def _slide(long: Array, short: Array, mode: Any) -> Array:
     head = [multiply(long[:n], short[terms - n :]) for n in range(terms - before, terms)]
     tail = [multiply(long[-n:], short[:n]) for n in range(terms - 1, terms - 1 - after, -1)]
     middle = multiply(sliding_window_view(long, terms), short)
-    return np.concatenate([np.array(head, long.dtype), middle, np.array(tail, long.dtype)])
+    return np.concatenate([*(x[None] for x in head), middle, *(x[None] for x in tail)])
 
 
-def _correlate_cover(operation: str, is_correlation: bool) -> Function:
-    """The shorter vector slides. A correlation makes up for it if that is the first, and conjugates
-    the second. numpy.convolve needs neither."""
+def correlate(x: Array, y: Array, mode: Any) -> Array:
+    """Of two vectors of one dtype. The shorter slides, and the result makes up for it."""
+    y = conjugated(y)
+    return _slide(x, y, mode) if len(x) >= len(y) else _slide(y, x, mode)[::-1].copy()
 
+
+def convolve_reversed(x: Array, y: Array, mode: Any) -> Array:
+    """What numpy.convolve calls, once it has reversed the shorter vector."""
+    return _slide(x, y, mode) if len(x) >= len(y) else _slide(y, x, mode)
+
+
+def _correlate_cover(operation: str, slide: Function) -> Function:
     def cover(original: Function, a: Any, v: Any, mode: Any = "valid") -> Any:
         factors = _factors(operation, a, v)
         if not factors or not all(factor.ndim == 1 and factor.size for factor in factors):
             return NotImplemented
         x, y = factors
-        if is_correlation:
-            y = conjugated(y)
-        if len(x) >= len(y):
-            return _with_class(_slide(x, y, mode), a, v)
-        result = _slide(y, x, mode)
-        return _with_class(result[::-1].copy() if is_correlation else result, v, a)
+        return _with_class(slide(x, y, mode), *((a, v) if len(x) >= len(y) else (v, a)))
 
     return cover
 
@@ -140,7 +148,7 @@ def install() -> None:
     route(np.dot, "dot", _dot)
     route(np.inner, "inner", _inner)
     route(np.vdot, "vdot", _vdot)
-    route(np.convolve, "correlate", _correlate_cover("numpy.convolve", is_correlation=False))
-    route(np.correlate, "correlate2", _correlate_cover("numpy.correlate", is_correlation=True))
+    route(np.convolve, "correlate", _correlate_cover("numpy.convolve", convolve_reversed))
+    route(np.correlate, "correlate2", _correlate_cover("numpy.correlate", correlate))
     dots: list[Function] = [lambda x: x.dot(x), lambda x: np.tensordot(x, x, 1)]
     route_compiled("numpy.dot", np.ndarray, "dot", _dot, dots)

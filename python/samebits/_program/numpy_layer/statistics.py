@@ -64,6 +64,17 @@ def _result_dtype(name: str, x: Array, named: Any, out: Any) -> DType | None:
     return dtype if is_reduced_in(dtype, np.add, x) else None
 
 
+def terms_of(name: str, x: Array, named: Any, out: Any) -> tuple[Array, DType] | None:
+    """The terms and the dtype of the result, if samebits has that."""
+    if x.dtype.kind in INTEGER_KINDS and name == "nansum":
+        return None
+    if isinstance(out, np.ndarray) and not has_format(out.dtype):
+        return None
+    if (dtype := _result_dtype(name, x, named, out)) is None:
+        return None
+    return (x if x.dtype.kind == "c" and name.endswith(_SPREADS) else as_terms(x, dtype)), dtype
+
+
 def _statistic(
     name: str, a: Any, axis: Any, dtype: Any, out: Any, keepdims: Any, where: Any, **ddof: int
 ) -> Any:
@@ -74,18 +85,12 @@ def _statistic(
         return NotImplemented
     if isinstance(where, np.ndarray) and has_override(where):
         return NotImplemented
-    x = np.asarray(a)
-    if x.dtype.kind in INTEGER_KINDS and name == "nansum":
+    if not (found := terms_of(name, np.asarray(a), dtype, out)):
         return NotImplemented
-    if isinstance(out, np.ndarray) and not has_format(out.dtype):
-        return NotImplemented
-    if (dtype := _result_dtype(name, x, dtype, out)) is None:
-        return NotImplemented
+    x, dtype = found
     if not x.ndim and axis not in (None, ()) and where is True and not name.startswith("nan"):
         return NotImplemented  # an error
     axis = checked_axis(axis, keepdims)
-    if not (x.dtype.kind == "c" and name.endswith(_SPREADS)):
-        x = as_terms(x, dtype)
     where = True if where is NO_VALUE else as_mask(where)
     result = getattr(_statistics, name)(
         x,
@@ -163,20 +168,27 @@ def _is_euclidean(ord: Any, axes: int, given: bool) -> bool:
     return ord in ("f", "fro") and axes == 2 if isinstance(ord, str) else ord == 2 and axes == 1
 
 
-def _norm(
-    original: Function, x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False
-) -> Any:
-    """NumPy makes the norms 1 and inf from sums and maxima, so they are exact already."""
-    x = np.asarray(x)
-    if axis is not None and not isinstance(axis, tuple):
-        axis = (int(axis),)
-    euclidean = _is_euclidean(ord, x.ndim if axis is None else len(axis), given=axis is not None)
+def euclidean_norm(x: Array, ord: Any, axis: Any, keepdims: bool) -> Any:
+    """Or NotImplemented. NumPy makes the norms 1 and inf from sums and maxima, so they are exact
+    already."""
+    axes = x.ndim if axis is None else len(axis) if isinstance(axis, tuple) else 1
+    euclidean = _is_euclidean(ord, axes, given=axis is not None)
     if not euclidean or not (has_format(x.dtype) or x.dtype.kind in INTEGER_KINDS):
         return NotImplemented
     if x.dtype.kind == "c" and axis is None:
         return NotImplemented  # NumPy takes a real `dot` of each part, and programs have those bits
     dtype = None if x.dtype.kind in "fc" else FLOAT64
-    result = _reductions.norm(as_terms(x, x.dtype), None, axis, keepdims, dtype=dtype)
+    return _reductions.norm(as_terms(x, x.dtype), None, axis, keepdims, dtype=dtype)
+
+
+def _norm(
+    original: Function, x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False
+) -> Any:
+    x = np.asarray(x)
+    if axis is not None and not isinstance(axis, tuple):
+        axis = int(axis)
+    if (result := euclidean_norm(x, ord, axis, keepdims)) is NotImplemented:
+        return NotImplemented
     signal_errors("norm", result, x)
     return layout.as_reduced(result, x, axis)
 

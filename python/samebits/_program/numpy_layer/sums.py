@@ -32,23 +32,24 @@ from .values import (
     signal_errors,
 )
 
-_REDUCERS: dict[np.ufunc, Function] = {np.add: _reductions.sum, np.multiply: _statistics.prod}
+REDUCERS: dict[np.ufunc, Function] = {np.add: _reductions.sum, np.multiply: _statistics.prod}
 
 _LONG_SEGMENT = 1024  # terms, from which a call for each segment is quicker than bins
 
 
-def _terms(ufunc: np.ufunc, array: Any, dtype: Any, out: Any) -> tuple[Array, DType] | None:
+def terms_of(ufunc: np.ufunc, x: Array, dtype: Any, out: Any) -> tuple[Array, DType] | None:
     """The terms and the dtype of the result, if samebits has that."""
-    if has_override(array, out):
-        return None
-    x = np.asarray(array)
     dtype = reduction_dtype(x.dtype, dtype, out)
     if not (has_format(dtype) and is_reduced_in(dtype, ufunc, x)):
         return None
     return as_terms(x, dtype), dtype
 
 
-def _is_complex_product(ufunc: np.ufunc, dtype: DType) -> bool:
+def _terms(ufunc: np.ufunc, array: Any, dtype: Any, out: Any) -> tuple[Array, DType] | None:
+    return None if has_override(array, out) else terms_of(ufunc, np.asarray(array), dtype, out)
+
+
+def is_complex_product(ufunc: np.ufunc, dtype: DType) -> bool:
     """The contract has none, so it goes through the loop of `multiply`, a term at a time."""
     return ufunc is np.multiply and dtype.kind == "c"
 
@@ -100,7 +101,7 @@ def _reduce(
     initial: Any = NO_VALUE,
     where: Any = True,
 ) -> Any:
-    reducer = _REDUCERS.get(ufunc)
+    reducer = REDUCERS.get(ufunc)
     if reducer is None or (where is not True and has_override(where)):
         return NotImplemented
     out = one_out(out)
@@ -109,7 +110,7 @@ def _reduce(
     (x, dtype), axis, where = found, checked_axis(axis, keepdims), as_mask(where)
     if initial is None and (where is not True or not x.size):
         return NotImplemented  # an error, or an empty result
-    if _is_complex_product(ufunc, dtype):
+    if is_complex_product(ufunc, dtype):
         # NumPy takes the terms in the order of memory.
         terms = np.asarray(x, dtype, order="C")
         result = original(ufunc, terms, axis, None, None, keepdims, initial, where)
@@ -153,7 +154,7 @@ def _reduce_segments(ufunc: np.ufunc, x: Array, starts: Array, dtype: DType) -> 
             _bins.add_at(sums, bins, terms[places])
     else:
         for index, (start, end) in enumerate(zip(starts, ends, strict=True)):
-            result[index] = _REDUCERS[ufunc](x[start:end], 0, dtype)
+            result[index] = REDUCERS[ufunc](x[start:end], 0, dtype)
     return result
 
 
@@ -167,12 +168,12 @@ def _reduceat(
     out: Any = None,
 ) -> Any:
     out = one_out(out)
-    if ufunc not in _REDUCERS or has_override(indices):
+    if ufunc not in REDUCERS or has_override(indices):
         return NotImplemented
     if not (found := _terms(ufunc, array, dtype, out)):
         return NotImplemented
     x, dtype = found
-    if _is_complex_product(ufunc, dtype):
+    if is_complex_product(ufunc, dtype):
         return NotImplemented
     axis, starts = _one_axis(axis, x.ndim), np.asarray(indices, np.intp)
     if starts.ndim != 1 or not starts.size or starts.min() < 0 or starts.max() >= x.shape[axis]:
@@ -194,8 +195,8 @@ def _addends(b: Any, dtype: DType, negated: bool) -> Any:
     if type(b) is int:
         nearest = np.float64(b)  # raises NumPy's error past the range
         return -nearest if negated else astype(b, dtype)
-    terms = np.asarray(b)
-    if not format_of(np.result_type(terms, FLOAT64)):
+    terms = b if has_override(b) else np.asarray(b)
+    if not format_of(np.result_type(terms.dtype, FLOAT64)):
         return None
     if not negated:
         return as_terms(terms)
@@ -203,23 +204,31 @@ def _addends(b: Any, dtype: DType, negated: bool) -> Any:
 
 
 def _plain_index(item: Any) -> Any:
-    if not (isinstance(item, np.ndarray) or np.ndim(item)):
+    if has_override(item) or not (isinstance(item, np.ndarray) or np.ndim(item)):
         return item
     index = np.asarray(item)
     return index if index.size or isinstance(item, np.ndarray) else index.astype(np.intp)
+
+
+def add_to_items(ufunc: np.ufunc, a: Array, subscript: tuple[Any, ...], b: Any) -> bool:
+    """Does the work of `ufunc.at`, if that is a sum which samebits has."""
+    if ufunc not in (np.add, np.subtract) or not has_format(a.dtype):
+        return False
+    sums, negated = _parts(a, a.dtype), ufunc is np.subtract
+    addends = [_addends(part, sums[0].dtype, negated) for part in _parts(b, a.dtype)]
+    if addends[0] is None:
+        return False
+    for part, terms in zip(sums, addends, strict=True):
+        _bins.add_at(part, tuple(map(_plain_index, subscript)), terms)
+    return True
 
 
 def _at(original: Function, ufunc: np.ufunc, a: Any, indices: Any, /, *b: Any) -> Any:
     if not isinstance(a, np.ndarray) or has_override(a, indices, *b) or not is_inexact(a.dtype):
         return NotImplemented
     a, subscript = np.asarray(a), indices if isinstance(indices, tuple) else (indices,)
-    if ufunc in (np.add, np.subtract) and has_format(a.dtype) and len(b) == 1:
-        sums, negated = _parts(a, a.dtype), ufunc is np.subtract
-        addends = [_addends(part, sums[0].dtype, negated) for part in _parts(b[0], a.dtype)]
-        if addends[0] is not None:
-            for part, terms in zip(sums, addends, strict=True):
-                _bins.add_at(part, tuple(map(_plain_index, subscript)), terms)
-            return None
+    if len(b) == 1 and add_to_items(ufunc, a, subscript, *b):
+        return None
     # On a vector NumPy would take special loops, which cannot be replaced.
     return original(ufunc, a[None], (0, *subscript), *b) if a.ndim == 1 else NotImplemented
 
@@ -228,13 +237,16 @@ def _outer(original: Function, ufunc: np.ufunc, a: Any, b: Any, /, **_options: A
     return NotImplemented
 
 
-def _bincount(original: Function, x: Any, /, weights: Any = None, minlength: Any = 0) -> Any:
-    if weights is None:
-        return NotImplemented
-    x, weights = np.asarray(x), np.asarray(weights)
+def weigh_bins(x: Array, weights: Array, minlength: Any) -> Any:
     if not x.size or not np.can_cast(weights.dtype, FLOAT64):
         return NotImplemented
     return _bins.bincount(x, as_terms(weights), minlength, dtype=FLOAT64)
+
+
+def _bincount(original: Function, x: Any, /, weights: Any = None, minlength: Any = 0) -> Any:
+    if weights is None:
+        return NotImplemented
+    return weigh_bins(np.asarray(x), np.asarray(weights), minlength)
 
 
 def _histogram(

@@ -4,9 +4,10 @@ An operation is a whole call, never a piece that NumPy hands to a loop, and what
 left out. So the list is the same on every machine, and whether or not anything is replaced.
 """
 
+import contextlib
 import contextvars
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,15 @@ _NUMBERS = (np.ndarray, np.generic, int, float, complex)
 
 def is_wanted() -> bool:
     return watch.is_tracing() and not _inside.get()
+
+
+@contextlib.contextmanager
+def left_out() -> Iterator[None]:
+    token = _inside.set(True)
+    try:
+        yield
+    finally:
+        _inside.reset(token)
 
 
 def _is_ours() -> bool:
@@ -55,8 +65,7 @@ def traced(
     which items of the result are written."""
     if has_override(*inputs) or _is_ours() or is_housekeeping():
         return call()
-    token = _inside.set(True)
-    try:
+    with left_out():
         arrays = _arrays(inputs)
         if not (of_integers or any(is_inexact(array.dtype) for array in arrays)):
             return call()
@@ -67,5 +76,3 @@ def traced(
             outputs = [np.where(where, output, np.zeros_like(output)) for output in outputs]
         watch.end(step, outputs)
         return result
-    finally:
-        _inside.reset(token)

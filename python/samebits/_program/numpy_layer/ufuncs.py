@@ -28,7 +28,7 @@ _REAL_TYPES = "efd"
 _FLOATING_TYPES = _REAL_TYPES + COMPLEX_TYPES + UNCOVERED_TYPES  # from the narrowest
 _PROBED_TYPES = "efdD"  # in which a ufunc is searched for loops that it does not list
 
-_REPLACED = {
+REPLACED = {
     **{name: name for name in "exp exp2 expm1 log log2 log10 log1p logaddexp cbrt hypot".split()},
     **{name: name for name in "sin cos tan sinh cosh tanh".split()},
     **{f"arc{name}": f"a{name}" for name in "sin cos tan tan2 sinh cosh tanh".split()},
@@ -77,7 +77,7 @@ def numpy_policy(name: str, types: str) -> str:
         return _REPLACED_COMPLEX.get(name, REPORTED)
     if name in _IEEE:
         return KEPT if "m" in types else "ieee"  # a timedelta has no NaN
-    return _REPLACED.get(name, REPORTED)
+    return REPLACED.get(name, REPORTED)
 
 
 def report_everything(_name: str, _types: str) -> str:
@@ -113,7 +113,7 @@ def name_of(ufunc: np.ufunc) -> str:
 
 
 @functools.cache
-def _makes_floats_of_integers(ufunc: np.ufunc) -> bool:
+def makes_floats_of_integers(ufunc: np.ufunc) -> bool:
     integers = {*np.typecodes["AllInteger"], *"?->"}
     return not any(set(types) <= integers for types in ufunc.types)
 
@@ -124,7 +124,7 @@ def _trace(ufunc: np.ufunc, /, *args: Any, **kwargs: Any) -> Any:
         return call()
     where = kwargs.get("where", True)
     inputs = [*args[: ufunc.nin], *([] if where is True else [where])]
-    of_integers = _makes_floats_of_integers(ufunc)
+    of_integers = makes_floats_of_integers(ufunc)
     return tracing.traced(_names[ufunc], inputs, call, of_integers=of_integers, where=where)
 
 
@@ -189,7 +189,7 @@ def cover_module(module: ModuleType, prefix: str, policy: Policy, remark: str = 
 def _require_public_loops() -> None:
     """The names that a program knows must still lead to those ufuncs."""
     x = np.ones((1, 1))
-    for name in (_REPLACED.keys() | _IEEE) & vars(np).keys():
+    for name in (REPLACED.keys() | _IEEE) & vars(np).keys():
         if getattr(np, name) not in _names:
             raise probes.MissedHookError(f"numpy.{name}")
     for name, function in (("max", np.max), ("min", np.min), ("cumprod", np.cumprod)):

@@ -73,6 +73,11 @@ def as_terms(x: Array, dtype: DType = FLOAT64) -> Array:
     return terms if terms.shape == x.shape else np.broadcast_to(terms, x.shape)
 
 
+def as_array(result: Any) -> Any:
+    """As numpy.asarray of a result, but one of CuPy's stays where it is."""
+    return np.asarray(result) if isinstance(result, np.generic) else result
+
+
 def as_mask(where: Any) -> Any:
     if where is True:
         return where
