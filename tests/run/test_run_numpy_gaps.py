@@ -1,6 +1,4 @@
-"""Under `samebits run`, what NumPy, SciPy and CuPy do is covered, or stops the program."""
-
-import re
+"""Under `samebits run`, what NumPy and SciPy do is covered, or stops the program."""
 
 import numpy as np
 import pytest
@@ -122,34 +120,3 @@ def test_a_gap_stops_a_program_before_it_writes(tmp_path):
     done = run(script)
     assert (done.returncode, done.stdout) == (3, b"1.0\n")
     assert f"script.py:3: numpy.multiply on {LONG} is not covered" in done.stderr.decode()
-
-
-# There is no GPU: these arrays have made-up addresses. An unreported call fails in the driver.
-CUPY = """
-import cupy, cupyx.scipy.special
-def array(dtype):
-    memory = cupy.cuda.UnownedMemory(256, 256, None, 0)
-    return cupy.ndarray((4, 4), dtype, cupy.cuda.MemoryPointer(memory, 0))
-a, d, k = array("f4"), array("f8"), array("i4")
-raw = cupy.RawKernel("", "mine")
-"""
-CUPY_GAPS = """
-    a + a|a < 1|k * 0.5|cupy.exp(a)|np.exp(a)|a.sum()|cupy.mean(a)|np.var(a)|a @ a|cupy.matmul(a, a)
-    a.dot(a)|cupy.einsum("ij,ij", a, a)|a.cumsum()|cupy.cumsum(a)|a.argsort()|cupy.add.at(a, k, a)
-    cupy.linalg.inv(a)|cupy.fft.fft(a)|cupy.random.normal(0.0, 1.0)|cupyx.scipy.special.erf(a)
-    cupy._core.elementwise_copy(a, d)|cupy.ElementwiseKernel("T x", "T y", "y = x * x")(a)
-    cupy.ReductionKernel("T x", "T y", "x", "a + b", "y = a", "0")(a)|cupy.fuse(lambda x: x * x)(a)
-    raw((1,), (1,), (a,))
-"""
-CUPY_GAPS = re.split(r"\||\n *", CUPY_GAPS.strip())
-NO_CUPY_GAPS = "k + k|k.sum()|cupy._core.elementwise_copy(a, a)|cupy.isnan(a)|raw((1,), (1,), (k,))"
-
-
-def test_cupys_floating_point_kernels_are_gaps():
-    pytest.importorskip("cupy")
-    calls = CUPY_GAPS + NO_CUPY_GAPS.split("|")
-    for call, outcome in evaluate(CUPY, calls, CUDA_VISIBLE_DEVICES="").items():
-        expected = (
-            r"UncoveredError: .* cupy.* on float" if call in CUPY_GAPS else "CUDARuntimeError"
-        )
-        assert re.match(expected, outcome.error), (call, outcome.error)

@@ -1,4 +1,4 @@
-"""Runs a program's NumPy and SciPy on samebits, and reports what it cannot cover, CuPy included.
+"""Runs a program's NumPy and SciPy on samebits, and reports what it cannot cover.
 
 Nothing of NumPy is rebound: the loops of its ufuncs, its method tables and the code of its Python
 functions change in place. So every spelling of an operation is caught, wherever it was imported.
@@ -28,4 +28,6 @@ def install() -> None:
     _install_for("numpy.fft", "fft")
     _install_for("scipy", "scipy")
     if not settings.observe:
-        _install_for("cupy", "cupy")
+        probes.hook_when_imported(
+            "cupy", lambda _: importlib.import_module("..cupy_layer", __name__).install()
+        )

@@ -1,0 +1,105 @@
+"""Mends the copies and assignments in which CuPy races, or loses the sign of a zero."""
+
+import functools
+from typing import Any
+
+import cupy
+import numpy as np
+
+from ..numpy_layer import stand_ins
+from ..numpy_layer.routes import Function
+from .values import Array
+
+# The first launch finds the last position of each index. In the second only that one writes.
+_SCATTER = cupy.ElementwiseKernel(
+    "T value, S index, int64 positions, int64 inner, int64 length, bool writes",
+    "raw uint64 last, raw T a",
+    """
+    const long long rest = index % length, place = rest < 0 ? rest + length : rest;
+    const unsigned long long position = i / inner % positions, outer = i / inner / positions;
+    if (writes && last[place] == position)
+        a[(outer * length + place) * inner + i % inner] = value;
+    if (!writes && outer == 0 && i % inner == 0)
+        atomicMax(&last[place], position)
+    """,
+    "samebits_scatter",
+)
+
+
+def scatter(
+    original: Function,
+    values: Array,
+    indices: Array,
+    positions: int,
+    inner: int,
+    length: int,
+    a: Array,
+) -> None:
+    """For CuPy's kernel of `a[indices] = values`. If an index repeats, NumPy keeps its last."""
+    if positions == 1 or not any(values.strides):
+        original(values, indices, positions, inner, length, a)
+        return
+    last = cupy.zeros(length, np.uint64)
+    for writes in (False, True):
+        _SCATTER(values, indices, positions, inner, length, writes, last, a)
+
+
+def _apart_from(target: Array, value: Array) -> Array:
+    """CuPy may copy by cudaMemcpy, or by a kernel with indices. Neither allows for an overlap."""
+    is_same = (target.data.ptr, target.shape, target.strides) == (
+        value.data.ptr,
+        value.shape,
+        value.strides,
+    )
+    return value if is_same else value.copy()
+
+
+def _overlaps(a: Array, value: Any) -> bool:
+    return isinstance(value, cupy.ndarray) and cupy.may_share_memory(a, value)
+
+
+def _set_items(original: Function, a: Array, index: Any, value: Any) -> None:
+    original(a, index, _apart_from(a[index], value) if _overlaps(a, value) else value)
+
+
+def _copy_to(original: Function, dst: Array, src: Any, *args: Any, **kwargs: Any) -> None:
+    original(dst, _apart_from(dst, src) if _overlaps(dst, src) else src, *args, **kwargs)
+
+
+def _fill(original: Function, a: Array, value: Any) -> None:
+    """CuPy's clears the memory for any value that equals zero."""
+    if a.dtype.kind in "fc" and not isinstance(value, cupy.ndarray) and not np.ndim(value):
+        item = np.asarray(value, a.dtype)
+        if item == 0 and any(item.tobytes()):
+            cupy.copyto(a, item[()])
+            return
+    original(a, value)
+
+
+def _in_fortran_order(original: Function, a: Array, dtype: Any = None) -> Array:
+    """CuPy's transposes by cuBLAS, as 1·a + 0·b."""
+    return original(cupy.asarray(a, dtype, order="F"))
+
+
+def _get(
+    original: Function,
+    a: Array,
+    stream: Any = None,
+    order: str = "C",
+    out: Any = None,
+    blocking: bool = True,
+) -> Any:
+    """Likewise."""
+    get = functools.partial(original, stream=stream, order=order, out=out, blocking=blocking)
+    if not (order in "Ff" if out is None else np.isfortran(out)):
+        return get(a)
+    with a.device, stream or cupy.cuda.get_current_stream():
+        return get(cupy.asarray(a, order="F"))
+
+
+def install() -> None:
+    stand_ins.replace(cupy.ndarray, "__setitem__", _set_items)
+    stand_ins.replace(cupy.ndarray, "fill", _fill)
+    stand_ins.replace(cupy.ndarray, "get", _get)
+    stand_ins.replace(cupy, "copyto", _copy_to)
+    stand_ins.replace(cupy, "asfortranarray", _in_fortran_order)
