@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 
 import samebits as sb
+from complex_values import assert_parts, joined
 from conformance.formats import FLOAT32, FLOAT64
 from support import each_isa
 
@@ -56,12 +57,9 @@ def true_value(name, format, x, y):
 
 def assert_results(name, format, inputs, expected):
     parts = format.array(inputs)
-    z = parts.view(f"c{2 * parts.itemsize}")
-    for isa in each_isa():
-        obtained = getattr(sb, name)(z).view(format.dtype)
-        wrong = (obtained.view(format.unsigned) != format.encode(expected)).any(axis=1)
-        rows = np.hstack([parts, obtained, expected])[wrong][:5]
-        assert not wrong.any(), (isa, [[value.hex() for value in row] for row in rows.tolist()])
+    z = parts.view(f"c{2 * parts.itemsize}")[:, 0]
+    for _ in each_isa():
+        assert_parts(getattr(sb, name)(z), joined(*np.transpose(expected)), format, z)
 
 
 def oriented(name, pairs):
