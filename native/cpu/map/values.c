@@ -42,6 +42,8 @@ static void advance(sb_map_rest *rest, sb_i64 count)
 
 static void take_general_turn(const sb_map_means *means, sb_map_rest *rest, sb_i64 count)
 {
+    if (!count)
+        return;
     means->general(rest->format, count, rest->out, &rest->inputs);
     advance(rest, count);
 }
@@ -56,8 +58,7 @@ static void map_in_turns(const sb_map_means *means, sb_map_rest rest)
         turn = sb_lesser(done >= turn ? means->group : GROWTH * turn, rest.count);
         take_general_turn(means, &rest, turn);
     }
-    if (rest.count)
-        take_general_turn(means, &rest, rest.count);
+    take_general_turn(means, &rest, rest.count);
 }
 
 /* Every midpoint of a 16-bit format is a float32. So the true value lies on the same side of each
