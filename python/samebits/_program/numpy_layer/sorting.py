@@ -3,11 +3,13 @@
 A partition is a whole sort, since the order on each side of it would vary too.
 """
 
+import functools
 from typing import Any
 
 import numpy as np
 
 from .routes import Function, route_compiled
+from .stable_order import is_quicker_packed, stable_order
 from .values import Array
 
 _SHORT = 256  # items, below which a stable sort costs less than the search for ties
@@ -53,7 +55,10 @@ def _argsort(
     **options: Any,
 ) -> Any:
     _check_kind(original, kind, stable)
-    return original(a, axis, order=order, stable=True, **options)
+    in_stable_order = functools.partial(original, order=order, stable=True, **options)
+    if order is None and not options and type(axis) is int and is_quicker_packed(a, axis):
+        return stable_order(a, axis, in_stable_order)
+    return in_stable_order(a, axis)
 
 
 def _check_kth(original: Function, a: Array, kth: Any, axis: Any, kind: Any) -> None:
