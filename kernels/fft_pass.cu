@@ -1,8 +1,8 @@
 /* One pass of a Fourier transform in SB_KERNEL_WORDS words. A thread takes a short line, and the
    threads of a warp take neighbouring ones.
 
-   The steps are functions of their own because NVRTC takes twice as long over one large function.
- */
+   Users wait for NVRTC, which takes twice as long over one large function as over several small
+   ones. So the steps are functions of their own, and have one copy of each long formula. */
 #include <samebits/fft/pass.h>
 
 #include "grid.cuh"
@@ -62,18 +62,39 @@ SB_OUTLINE void sb_unpack_real_line(const sb_lines *work)
     sb_unpack_line(work->pass, work->items, work->spare, SB_WORDS);
 }
 
-/* As sb_write_lines, with one copy of the code for both formats. */
+/* As sb_write_outputs, without the runs of addresses that only vectors gain from. */
+SB_INLINE void sb_write_line_outputs(sb_lines *work, int exchanged)
+{
+    const sb_format format = work->plan->format == SB_FLOAT64 ? SB_FLOAT64 : SB_FLOAT32;
+    const sb_output_scales scales = sb_scales_of_outputs(work, SB_WORDS);
+    sb_factor_runs factors;
+    sb_find_factors(&factors, work, true, SB_WORDS);
+    SB_ROLLED
+    for (sb_i64 t = 0, place = 0; t < work->lines->written; t++) {
+        sb_output_places places = sb_place_output(work, work->lines, t);
+        if (places.own >= 0 || places.opposite >= 0) {
+            sb_vf64 y[SB_ITEM_VALUES], parts[2] = {0, 0};
+            sb_finish_output(y, work, &factors, t, place, sb_last_offset(work->pass), SB_WORDS);
+            SB_ROLLED
+            for (int part = 0; part < sb_fft_spectrum_parts(work->plan); part++)
+                parts[part] = sb_round_output(work, t, part, y + (part ^ exchanged), &scales,
+                                              format, SB_WORDS);
+            sb_store_each_output(work, t, parts[0], parts[1]);
+        }
+        place = sb_next_in_line(work->pass, place);
+    }
+}
+
 SB_OUTLINE void sb_write_line(sb_lines *work)
 {
     if (work->pass->target != SB_FFT_SPECTRUM) {
         sb_write_words(work, SB_WORDS);
         return;
     }
-    const sb_format format = work->plan->format == SB_FLOAT64 ? SB_FLOAT64 : SB_FLOAT32;
     int exchanged = work->plan->backward != 0;
     SB_ROLLED
     do {
-        sb_write_outputs(work, exchanged, format, SB_WORDS);
+        sb_write_line_outputs(work, exchanged);
         exchanged = !exchanged;
     } while (sb_move_to_twins(work));
 }

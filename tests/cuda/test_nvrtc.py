@@ -26,7 +26,7 @@ DEFAULT_STACK = 1024
 LARGER_STACKS = {
     sources.BINS: 1152,
     sources.SECOND_FOLDS[Reduction.LOGSUMEXP].source: 2048,
-    **dict.fromkeys(sources.FFT_PASSES.values(), 2816),
+    **dict.fromkeys(sources.FFT_PASSES.values(), 3072),
 }
 
 

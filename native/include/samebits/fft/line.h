@@ -140,6 +140,7 @@ SB_INLINE void sb_butterfly_of_odd(const sb_butterfly *b, int radix, sb_i64 radi
 /* Where the next output lies, given where one does. */
 SB_INLINE sb_i64 sb_next_in_line(const sb_fft_pass *pass, sb_i64 place)
 {
+    SB_ROLLED
     for (int i = 0; i < pass->stage_count; i++) {
         sb_i64 step = pass->stages[i].step, block = pass->stages[i].radix * step;
         if (place + step < block)
@@ -167,6 +168,7 @@ SB_INLINE void sb_unpack_line(const sb_fft_pass *pass, sb_vf64 *line, sb_vf64 *s
     const sb_vf64 offset = sb_splat(pass->packing_offset);
     SB_SPARE_ITEMS(s, 4, spare);
     sb_vf64 *d = s + item, *root = d + item, *turned = root + item;
+    SB_ROLLED
     for (sb_i64 k = 0, place = 0, mirror = 0; 4 * k <= pass->length; k++) {
         sb_vf64 *own = line + place * item, *other = line + mirror * item;
         sb_conjugate_item(d, other, words);

@@ -23,6 +23,7 @@ SB_OUTLINE void sb_find_factors(sb_factor_runs *found, const sb_lines *work, boo
                                 int words)
 {
     const sb_fft_factors *tables = is_after ? work->pass->after : work->pass->before;
+    SB_ROLLED
     for (found->count = 0; found->count < 2 && tables[found->count].values; found->count++) {
         const sb_fft_factors *table = &tables[found->count];
         sb_runs *runs = &found->runs[found->count];
@@ -59,6 +60,7 @@ SB_INLINE void sb_read_words(const sb_lines *work, int words)
         sb_set_run(&runs, lane, work->arrays->words[pass->source], work->lines[lane].source,
                    work->lines[lane].read, words);
     }
+    SB_ROLLED
     for (sb_i64 t = 0, length = pass->length; t < length; t++) {
         sb_prefetch_runs(&runs, t, words);
         sb_read_runs(work->items + t * 2 * words, &runs, t, words);
@@ -155,7 +157,9 @@ SB_INLINE void sb_read_signal(const sb_lines *work, int words)
     const bool has_twos = !side_by_side && work->plan->signal_format == SB_FLOAT64 &&
                           (packs ? 2 * step : bytes) == SB_WORD_BYTES;
 
+    SB_ROLLED
     for (sb_i64 t = 0, length = pass->length; t < length; t += 1 + packs) {
+        SB_ROLLED
         for (int i = 0; side_by_side && i <= packs && t + 4 * SB_STEPS_AHEAD + i < shortest; i++)
             sb_prefetch_lanes(starts, (t + 4 * SB_STEPS_AHEAD + i) * step, SB_WORD_BYTES);
         sb_vf64 x[3], *item = work->items + t * 2 * words;
@@ -184,6 +188,7 @@ SB_INLINE void sb_read_lines(const sb_lines *work, int words)
     sb_factor_runs factors;
     sb_find_factors(&factors, work, false, words);
     sb_vf64 offset = sb_splat(pass->offset);
+    SB_ROLLED
     for (sb_i64 t = 0, count = factors.count ? pass->length : 0; t < count; t++)
         sb_apply_factors(work->items + t * 2 * words, &factors, t, false, offset, work->spare,
                          words);
@@ -242,6 +247,7 @@ SB_INLINE void sb_write_words(const sb_lines *work, int words)
     sb_vf64 offset = sb_last_offset(pass);
     const bool packs = pass->packing == SB_FFT_PACKS_OUTPUTS;
     const sb_i64 count = sb_outputs_wanted(pass, sb_most_written(work));
+    SB_ROLLED
     for (sb_i64 t = 0, place = 0; t < count; t++) {
         sb_prefetch_runs(&runs, t >> packs, words);
         sb_finish_item(y, work, &factors, t, place, offset, words);

@@ -34,6 +34,7 @@ SB_INLINE void sb_place_outputs(sb_line *line, const sb_fft_plan *plan, const sb
                                 sb_i64 number)
 {
     sb_i64 index = 0;
+    SB_ROLLED
     for (int i = 0; i < ending->digit_count; i++) {
         const sb_fft_digit *digit = &ending->digits[i];
         sb_i64 value = number % digit->count;

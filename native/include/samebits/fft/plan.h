@@ -191,6 +191,7 @@ SB_INLINE sb_i64 sb_fft_opposite(sb_i64 index, sb_i64 length) { return index ? l
 SB_INLINE sb_i64 sb_fft_moved_row(const sb_fft_plan *plan, sb_i64 row, const sb_i64 *multipliers)
 {
     sb_i64 moved = 0, weight = 1;
+    SB_ROLLED
     for (sb_i64 axis = plan->rank - 2; axis >= 0; axis--) {
         sb_i64 length = plan->lengths[axis], index = row % length;
         moved += weight * (multipliers ? index * multipliers[axis] % length

@@ -26,6 +26,7 @@ SB_OUTLINE double sb_round_part(const sb_vf64 *part, int lane, double shift, int
                                 sb_format format, int words)
 {
     sb_wide sum = sb_wide_from_double(shift);
+    SB_ROLLED
     for (int k = words - 1; k >= 0; k--) {
         sum = sb_wide_add(sum, sb_wide_from_double(sb_lane(part[2 * k], lane)));
         sum = sb_wide_scale(sum, k ? -sb_grid_bits(words) : exponent);

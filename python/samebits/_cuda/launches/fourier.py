@@ -124,8 +124,9 @@ def transform(gpu: Launcher, kept: Tables, packed: bytes, count: int, x: Any, sp
     if not count:
         return
     plan = new("sb_fft_plan", ffi.from_buffer("sb_fft_plan *", packed)[0])
-    batch, which = _Batch(gpu, plan, count, x, spectra), np.arange(count, dtype=np.int64)
     words = lib.sb_private_fft_first_words(plan, _TASTE)
+    gpu.expect(filter(None, (FFT, FFT_PASSES.get(words))))
+    batch, which = _Batch(gpu, plan, count, x, spectra), np.arange(count, dtype=np.int64)
     while len(which) and words in FFT_PASSES:
         with _program(gpu, kept, plan, words) as program:
             which = batch.run_tier(program, which)
