@@ -110,8 +110,7 @@ bool sb_suits_dot_products(const sb_matmul_plan *plan)
     if (plan->rows * plan->columns <= FEW_OUTPUTS)
         return plan->terms >= MANY_TERMS;
     const sb_view *matrix = plan->rows > 1 ? &plan->a.origins : &plan->b.origins;
-    bool in_place = (matrix->kind == SB_FLOAT64 || matrix->kind == SB_FLOAT32) &&
-                    !matrix->swapped && !sb_is_altered(matrix);
+    bool in_place = matrix->kind < SB_SIGNED && !matrix->swapped && !sb_is_altered(matrix);
     return sb_lesser(plan->rows, plan->columns) == 1 && has_contiguous_terms(&plan->a) &&
            has_contiguous_terms(&plan->b) && plan->terms >= (in_place ? SHARED_TERMS : MANY_TERMS);
 }

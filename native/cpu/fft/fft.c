@@ -215,9 +215,11 @@ static bool seems_smooth(const batch *b, sb_i64 transform)
 {
     const unsigned char *mark = b->marks + transform * sb_fft_spectrum_values(b->plan);
     const unsigned char *end = mark + sb_fft_spectrum_values(b->plan);
-    for (int i = 0; i <= MOST_UNLUCKY_PARTS; i++, mark++)
-        if (!(mark = memchr(mark, SB_MARK_OPEN, (size_t)(end - mark))))
+    for (int i = 0; i <= MOST_UNLUCKY_PARTS; i++, mark++) {
+        mark = memchr(mark, SB_MARK_OPEN, (size_t)(end - mark));
+        if (!mark)
             return false;
+    }
     return true;
 }
 

@@ -225,7 +225,7 @@ SB_INLINE int add_exact_tile(const sb_patch *patch, const placed_tile *at, sb_vu
     if (depth == 1) {
         chain(chains, at, SB_FLOAT64);
     } else {
-        if (depth == SB_MOST_DEPTH)
+        if (depth >= SB_MOST_DEPTH)
             sb_tile_reaches(reaches, &at->tile);
         for (int r = 0; r < (at->rows == 1 ? 1 : SB_TILE_ROWS); r++) {
             sb_survey row = row_survey(patch, at->row + (int)sb_lesser(r, at->rows - 1));
