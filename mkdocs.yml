@@ -97,6 +97,7 @@ nav:
           - blas-reference.md
       - What samebits run covers:
           - NumPy and SciPy: run-numpy.md
+          - CuPy: run-cupy.md
           - PyTorch: run-torch-operations.md
           - Other packages: run-packages.md
           - On Arm: run-arm.md
