@@ -124,10 +124,11 @@ ON_HOST = lines("""
     xp.median(x), xp.histogram(x), xp.unique(u), xp.unique_values(k), xp.kron(q, q)
     xp.percentile(x, xp.array([1, 50.0]), out=y[:2]), y, xp.interp(x, xp.sort(y), x)
     x.cumprod(), z.prod(), xp.add.reduceat(x, [0, 5]), xp.pad(m, 1, "mean"), k.round(-1)
+    xp.pad(x, 1, constant_values=-0.0)
     xp.divmod(u, v), xp.ldexp(x, k), xp.fmod(k * 2**58 + 1, 7), xp.log10(z), z**w, xp.i0(x)
     uv < uv[::-1], uv.argmax(), xp.sort(z), xp.fft.fftfreq(8, 0.1), xp.fft.fft(h)
     xp.maximum.at(x, i, y); xp.put(y, i, f); x, y
-    b = x.astype(__import__("ml_dtypes").bfloat16); b, b + b, b.astype("f4")
+    b = x.astype(__import__("ml_dtypes").bfloat16); b[:2] = -0.0; b, b + b, b.astype("f4")
     scipy("special").yn(2, abs(x)), scipy("ndimage").gaussian_filter(m, 1.0)
     scipy("fftpack").rfft(x), scipy("stats").zscore(x), scipy("ndimage").mean(m)
     k @ k, u.reshape(20, 20).get(order="F") if gpu else u.reshape(20, 20)

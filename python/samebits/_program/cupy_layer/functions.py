@@ -16,7 +16,7 @@ from ..numpy_layer.probes import hook_when_imported
 from ..numpy_layer.routes import Function
 from . import fourier, host, products, reductions, sorting, steps, ufuncs
 from .routes import kept_for_integers, route
-from .values import inexact_dtype
+from .values import inexact_dtype, is_negative_zero
 
 _SCIPYS = "fft fftpack linalg ndimage signal special stats".split()
 
@@ -65,8 +65,8 @@ def _arange(original: Function, *args: Any, **kwargs: Any) -> Any:
 def _pad(
     original: Function, array: Any, pad_width: Any, mode: Any = "constant", **more: Any
 ) -> Any:
-    is_kept = callable(mode) or mode in _COPYING_PADS
-    return original(array, pad_width, mode, **more) if is_kept else NotImplemented
+    copies = mode in _COPYING_PADS and not is_negative_zero(more.get("constant_values"))
+    return original(array, pad_width, mode, **more) if copies or callable(mode) else NotImplemented
 
 
 _COVERS: dict[str, dict[str, Function | None]] = {

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..numpy_layer import stand_ins
 from ..numpy_layer.routes import Function
-from .values import Array
+from .values import Array, inexact_dtype, is_negative_zero
 
 # The first launch finds the last position of each index. In the second only that one writes.
 _SCATTER = cupy.ElementwiseKernel(
@@ -67,13 +67,11 @@ def _copy_to(original: Function, dst: Array, src: Any, *args: Any, **kwargs: Any
 
 
 def _fill(original: Function, a: Array, value: Any) -> None:
-    """CuPy's clears the memory for any value that equals zero."""
-    if a.dtype.kind in "fc" and not isinstance(value, cupy.ndarray) and not np.ndim(value):
-        item = np.asarray(value, a.dtype)
-        if item == 0 and any(item.tobytes()):
-            cupy.copyto(a, item[()])
-            return
-    original(a, value)
+    is_host_number = inexact_dtype([a]) is not None and not isinstance(value, cupy.ndarray)
+    if is_host_number and is_negative_zero(item := np.asarray(value, a.dtype)[()]):
+        cupy.copyto(a, item)
+    else:
+        original(a, value)
 
 
 def _in_fortran_order(original: Function, a: Array, dtype: Any = None) -> Array:

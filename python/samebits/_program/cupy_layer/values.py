@@ -30,6 +30,11 @@ def require_arrays(*values: object) -> None:
         raise TypeError("an argument is not one of CuPy's arrays")
 
 
+def is_negative_zero(value: Any) -> bool:
+    """Or a complex zero with such a part. CuPy takes it for +0 where it fills an array."""
+    return np.isscalar(value) and value == 0 and any(np.asarray(value).tobytes())
+
+
 def cast(x: Array, dtype: DType) -> Array:
     return x if x.dtype == dtype else x.astype(dtype)
 
