@@ -27,7 +27,7 @@ def install() -> None:
         raise RuntimeError(probes.refusal("numpy", error)) from error
     _install_for("numpy.fft", "fft")
     _install_for("scipy", "scipy")
-    if not settings.observe:
+    if not settings.observe:  # CuPy's layer is built on this one
         probes.hook_when_imported(
             "cupy", lambda _: importlib.import_module("..cupy_layer", __name__).install()
         )
