@@ -10,7 +10,7 @@ from ..layouts import Layout
 
 
 def _steps_from(start: float, step: float, counts: Tensor) -> Tensor:
-    return torch.add(counts.new_full((), start), counts, alpha=step)
+    return torch.add(counts.new_full((), start), counts, alpha=float(step))  # it may be a bool
 
 
 def _counts(result: Layout) -> Tensor:
