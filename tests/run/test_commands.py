@@ -112,14 +112,15 @@ def test_bad_usage(capsys, arguments, cause):
 
 
 TESTS = f"""
-import multiprocessing.pool, subprocess, sys, numpy
+import multiprocessing.pool, subprocess, sys, numpy, pytest
 def gap(_=None): {GAP}
 def test_gap(): gap()
 def test_caught():
     try: gap()
     except Exception: pass
 def test_in_a_thread(): multiprocessing.pool.ThreadPool(1).map(gap, [0])
-def test_in_a_pool():
+@pytest.mark.parametrize("chance", range(10))  # that the signal comes just before the wait
+def test_in_a_pool(chance):
     with multiprocessing.get_context("fork").Pool(2) as pool: pool.map(gap, [0, 1])
 def test_in_a_child(): subprocess.run([sys.executable, "-c", "import numpy; {GAP}"])
 def test_covered(): assert {SUM} == 1
@@ -135,9 +136,9 @@ def test_covered(): assert {SUM} == 1
 def test_under_pytest_a_gap_fails_one_test(run, program):
     arguments = ["-q", "script.py"]
     done = run(TESTS, program=program, arguments=arguments, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
-    assert ("5 failed, 1 passed" in done.stdout, done.returncode) == (True, 3), done.stdout
+    assert ("14 failed, 1 passed" in done.stdout, done.returncode) == (True, 3), done.stdout
     assert "crashed" not in done.stdout
-    assert done.stdout.count("numpy.exp on float") >= 5
+    assert done.stdout.count("numpy.exp on float") >= 14
 
 
 RANKS = f"""

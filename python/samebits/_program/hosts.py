@@ -16,7 +16,7 @@ _RUNNERS = {
 _PYTEST_SESSION = ("_pytest.main", "wrap_session")
 
 
-def _stack(frame: FrameType | None) -> list[FrameType]:
+def stack_of(frame: FrameType | None) -> list[FrameType]:
     return [each for each, _ in traceback.walk_stack(frame)] if frame else []
 
 
@@ -30,12 +30,12 @@ def is_interactive() -> bool:
 
 def is_host() -> bool:
     main = sys._current_frames().get(threading.main_thread().ident or 0)
-    return is_interactive() or _PYTEST_SESSION in map(_function_of, _stack(main))
+    return is_interactive() or _PYTEST_SESSION in map(_function_of, stack_of(main))
 
 
 def piece_around(frame: FrameType | None) -> FrameType | None:
     """The frame of the test, cell or statement. Between pieces, the host's own code runs."""
-    stack = _stack(frame)
+    stack = stack_of(frame)
     if runner := next((each for each in stack if _function_of(each) in _RUNNERS), None):
         return runner
     if not stack or threading.current_thread() is not threading.main_thread():

@@ -10,7 +10,7 @@ from types import FrameType
 
 from . import hosts, mpi_job, watch
 from .root import Root
-from .startup._samebits_journal import Journal, say, send_signal, stop_signal
+from .startup._samebits_journal import Journal, say, stop_signal
 
 __tracebackhide__ = True  # for pytest
 
@@ -29,12 +29,19 @@ def _end_threads_quietly() -> None:
     threading.excepthook = lambda end: None if end.exc_type is watch.UncoveredExit else show(end)
 
 
+def _would_lose_an_error(frame: FrameType | None) -> bool:
+    """Python ignores one in a finalizer. An earlier signal's handler may have run one."""
+    codes = [each.f_code for each in hosts.stack_of(frame)]
+    return Stops._on_signal.__code__ in codes or any(code.co_name == "__del__" for code in codes)
+
+
 class Stops:
     def __init__(self, journal: Journal, root: Root | None) -> None:
         self._journal, self._root = journal, root
         self._process = os.getpid()  # a fork of it is no host, and no rank of MPI
         self._stopping = 0  # the process that has begun to
         self._failed_piece: FrameType | None = None
+        self._gaps_heard = 0
         _end_threads_quietly()
         os.register_at_fork(after_in_child=watch.gaps.clear)  # a fork must report its own
         if stop_signal() and _in_main_thread():
@@ -52,7 +59,7 @@ class Stops:
     def _wake_main_thread(self) -> None:
         """The error ends only its own thread, and a pool would wait for that for ever."""
         if not _in_main_thread():
-            send_signal(os.getpid(), stop_signal())
+            self._journal.stop(os.getpid())
 
     def raise_in_host(self, message: str) -> None:
         """Does nothing, unless this process is a host."""
@@ -77,15 +84,19 @@ class Stops:
             self._wake_main_thread()
 
     def _fail_piece(self, frame: FrameType | None) -> None:
-        """Only once, though each worker of a pool may meet the gap."""
+        """Only once, though each worker of a pool may meet the gap, and repeat its signal."""
+        causes = [entry["message"] for entry in self._journal.entries() if entry["stops"]]
+        is_repeat, self._gaps_heard = 0 < len(causes) == self._gaps_heard, len(causes)
         piece = hosts.piece_around(frame)
-        if piece and piece is not self._failed_piece:
+        if piece and piece is not self._failed_piece and not is_repeat:
             self._failed_piece = piece
             self._end_mpi_job()
-            causes = [entry["message"] for entry in self._journal.entries() if entry["stops"]]
             raise watch.UncoveredError("".join(causes[-1:]))
 
     def _on_signal(self, _number: int, frame: FrameType | None) -> None:
+        if _would_lose_an_error(frame):
+            return  # without an answer, so the signal comes again
+        self._journal.answer_signal()
         if self._is_host():
             self._fail_piece(frame)
             return

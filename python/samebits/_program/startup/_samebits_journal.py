@@ -6,6 +6,7 @@ The journal is a temporary file with a line of JSON for each report. The first r
 import json
 import os
 import signal
+import time
 
 MYPY = False
 if MYPY:
@@ -14,6 +15,9 @@ if MYPY:
 STDERR = 2
 UNTRACED = "untraced"  # the key of a line in a trace
 WARNING = "warning"  # a kind of note
+
+_HEARD_BY = "heard by"  # the key of a line in the journal that is no report
+_MOST_SIGNALS, _SECONDS_BETWEEN_SIGNALS = 40, 0.05
 
 # Fields of /proc/PID/stat, counted after the program's name.
 _PARENT_FIELD, _STARTED_FIELD = 1, 19
@@ -110,13 +114,17 @@ class Journal(object):
         # type: (str) -> None
         self.request = json.loads(request)
 
-    def entries(self):
+    def _lines(self):
         # type: () -> list[dict[str, Any]]
         try:
             with open(self.request["journal"]) as file:
                 return [json.loads(line) for line in file if line.endswith("}\n")]
         except (EnvironmentError, ValueError):
             return []
+
+    def entries(self):
+        # type: () -> list[dict[str, Any]]
+        return [line for line in self._lines() if _HEARD_BY not in line]
 
     def _has_outlived_run(self):
         # type: () -> bool
@@ -171,4 +179,21 @@ class Journal(object):
             if not listener and knows_stop_signal(process):
                 listener = process
             process = parent_of(process)
-        send_signal(listener if listener and process == root else root, stop_signal())
+        self.stop(listener if listener and process == root else root)
+
+    def stop(self, process):
+        # type: (int) -> None
+        """Python sleeps through a signal that comes just before it begins to wait, so this one is
+        repeated until the process answers."""
+        answer = {_HEARD_BY: process}
+        answers = self._lines().count(answer)
+        for _ in range(_MOST_SIGNALS):
+            send_signal(process, stop_signal())
+            time.sleep(_SECONDS_BETWEEN_SIGNALS)
+            if self._lines().count(answer) != answers or not knows_stop_signal(process):
+                return
+
+    def answer_signal(self):
+        # type: () -> None
+        if os.path.exists(self.request["journal"]):  # and else the run is over
+            _append(self.request["journal"], {_HEARD_BY: os.getpid()})
