@@ -162,6 +162,24 @@ def test_all_that_a_checkpoint_holds(diff):
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(
+    ("strides", "offset"), [((1, 500), 0), ((500, 1), 77), ((2000, 2), 1)], ids=str
+)
+def test_large_tensors_in_any_layout(diff, strides, offset):
+    torch = pytest.importorskip("torch")
+    view = torch.zeros(10**6, dtype=torch.float64).as_strided((500, 500), strides, offset)
+    x = np.random.default_rng(1).random((500, 500))
+    save_checkpoint("a", {"x": x})
+    x[400, 7] = np.nextafter(x[400, 7], 2)
+    for name in "bc":
+        torch.save({"x": view.copy_(torch.from_numpy(x))}, name)
+        x[3, 499] += 1
+    for other, place in (("a", "[400, 7]"), ("c", "[3, 499]")):
+        text = diff(other, "b")[1]
+        assert ("1 of 250,000 values" in text, f"first at {place}" in text) == (True, True), text
+
+
+@pytest.mark.slow
 def test_checkpoints_that_are_refused(diff, monkeypatch):
     torch = pytest.importorskip("torch")
     monkeypatch.setattr(limits, "MOST_MEMBERS", 1000)

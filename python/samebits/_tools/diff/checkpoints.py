@@ -1,8 +1,6 @@
 """PyTorch's checkpoints. With `weights_only`, PyTorch runs no code from the file."""
 
 import contextlib
-import ctypes
-import mmap
 import pickle
 import re
 import sys
@@ -19,6 +17,7 @@ from numpy.typing import NDArray
 from ..._compare.distances import named
 from . import limits
 from .errors import BadFileError, blamed_on, library_for
+from .file_mapping import FileMapping
 from .members import Container, Members, ready, text_member
 
 _ZIP_START = re.compile(rb"(?s)PK\x03\x04.{26}[^/]*/data\.pkl")
@@ -26,33 +25,17 @@ _OLD_START = b"\x80\x02\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19"  # a nu
 _FIRST_SAFE_VERSION = "2.6"  # before it, a file could get round `weights_only`
 _PLAIN_KEY = re.compile(r"[^/\[\]]+")
 _SHARED_WITH_ML_DTYPES = ("bfloat16", "float8_e5m2")
-_PAGE_OUT = 21  # MADV_PAGEOUT, which loses no data, even of an array that is not in the file
 _INT64 = np.iinfo(np.int64)
 
 
-class _Mapped:
-    """An array in the mapped file. It hands each tile's pages back, or they would all stay."""
-
-    def __init__(self, array: NDArray[Any]) -> None:
-        self._array = array
-        self.shape, self.strides, self.dtype = array.shape, array.strides, array.dtype
-
-    def __getitem__(self, tile: Any) -> NDArray[Any]:
-        view: NDArray[Any] = self._array[tile]
-        if sys.platform != "linux" or not view.flags.forc or view.nbytes < mmap.PAGESIZE:
-            return view
-        values, address = view.copy(), view.ctypes.data
-        start = ctypes.c_void_p(address - address % mmap.PAGESIZE)
-        ctypes.CDLL(None).madvise(start, ctypes.c_size_t(view.nbytes), _PAGE_OUT)
-        return values
-
-
 def _is_mappable(path: Path) -> bool:
-    """Those from before PyTorch 1.6 are not, nor is one that has been zipped again."""
+    """Not if it is from before PyTorch 1.6, has been zipped again, or has the other byte order."""
     if not zipfile.is_zipfile(path):
         return False
     with zipfile.ZipFile(path) as archive:
-        return all(entry.compress_type == zipfile.ZIP_STORED for entry in archive.infolist())
+        orders = (name for name in archive.namelist() if name.endswith("/byteorder"))
+        is_stored = all(entry.compress_type == zipfile.ZIP_STORED for entry in archive.infolist())
+        return is_stored and next(map(archive.read, orders), b"little") == sys.byteorder.encode()
 
 
 def _load(torch: Any, path: Path) -> Any:
@@ -82,8 +65,7 @@ def _values_of(torch: Any, tensor: Any) -> NDArray[Any]:
     name, size = str(tensor.dtype).removeprefix("torch."), tensor.element_size()
     is_shared = name in _SHARED_WITH_ML_DTYPES
     dtype = getattr(ml_dtypes, name) if is_shared else named(np.dtype(f"V{size}"), name)
-    values = tensor.view(getattr(torch, f"int{8 * size}")).numpy().view(dtype)
-    return values
+    return np.asarray(tensor.view(getattr(torch, f"int{8 * size}")).numpy().view(dtype))
 
 
 def _parts_of(torch: Any, value: Any) -> Mapping[Any, Any] | None:
@@ -115,7 +97,7 @@ def _array_of(torch: Any, value: Any) -> NDArray[Any] | None:
 
 def _members_of(torch: Any, checkpoint: Any, path: Path) -> Members:
     members: Members = {}
-    claimed = entries = 0
+    mapping, claimed, entries = FileMapping(path), 0, 0
     waiting = [("", checkpoint, 0)]
     while waiting:
         name, value, levels = waiting.pop()
@@ -128,7 +110,7 @@ def _members_of(torch: Any, checkpoint: Any, path: Path) -> Members:
                 waiting.append((name + step, parts[key], levels + 1))
         elif (array := _array_of(torch, value)) is not None:
             claimed += array.nbytes
-            members[name or "[:]"] = ready(_Mapped(array))
+            members[name or "[:]"] = ready(mapping.tiled(array))
         else:
             words = sorted(map(repr, value)) if isinstance(value, set) else value
             members[name or "[:]"] = text_member(repr(words))
