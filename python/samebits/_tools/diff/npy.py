@@ -29,6 +29,7 @@ _HEADER_ERRORS = (ValueError, TypeError, LookupError, SyntaxError, tokenize.Toke
 # NumPy saves a type of ml_dtypes under a code that it then refuses, or reads as raw bytes.
 _FOREIGN_CODE = re.compile(r"(?<=[:,] )'([<>](?:V[0-9]+|f1|c4))'")
 _MARK = "samebits code "
+_FLOAT8: DType = np.dtype(ml_dtypes.float8_e5m2)
 
 
 def _marked(code: re.Match[str]) -> str:
@@ -40,10 +41,9 @@ def _foreign_dtype(code: str) -> DType:
     order: Any = code[0]
     match code[1:]:
         case "V2":
-            bfloat16: DType = BFLOAT16.dtype.newbyteorder(order)
-            return bfloat16
+            return BFLOAT16.dtype.newbyteorder(order)
         case "f1":
-            return np.dtype(ml_dtypes.float8_e5m2)
+            return _FLOAT8
         case "c4":
             return named(np.dtype([("real", f"{order}f2"), ("imag", f"{order}f2")]), "complex32")
         case "V1":
