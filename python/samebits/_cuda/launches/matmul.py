@@ -26,9 +26,10 @@ def _chain(script: Script, plan: Struct) -> None:
     launch(script, CHAINS[format], "sb_chain_outputs", plan.outputs, plan, sums)
 
 
-def _redo_undecided(script: Script, plan: Struct) -> None:
-    """Teams of one lane look at many outputs at once."""
-    folding = Folding(script, plan, one_lane=True)
+def _redo_undecided(script: Script, plan: Struct, general: bool) -> None:
+    """Teams of one lane look at many outputs at once. Both parts of a complex product take the
+    general build, which one of them needs anyway."""
+    folding = Folding(script, plan, one_lane=True, general=general)
     folding.expect_second_tier()
     folding.teams.only = plan.out
     folding.run(FIRST_FOLDS[Reduction.DOT])
@@ -55,4 +56,4 @@ def multiply(script: Script, product: Struct) -> None:
     source = tiling.source if has_gaps else for_kinds(tiling.source, plan.x, plan.y)
     launch(script, source, "sb_multiply", tiles * block, stack, block=block)
     if not stack.fixed:
-        _redo_undecided(script, plan)
+        _redo_undecided(script, plan, general=source == tiling.source)

@@ -12,8 +12,12 @@ from .teams import WAVES, Stage, lies_in_columns, stages_for
 class Folding:
     """The launches of one reduction. Set the fields of `teams` between them, as the folds need."""
 
-    def __init__(self, script: Script, plan: Struct, *, one_lane: bool = False) -> None:
+    def __init__(
+        self, script: Script, plan: Struct, *, one_lane: bool = False, general: bool = False
+    ) -> None:
+        """With `general`, it takes no build for one format."""
         self._script, self._plan = script, plan
+        self._general = general or plan.skip_nan == lib.SB_SKIP_EITHER_NAN
         self.one_lane = one_lane or lies_in_columns(plan)
         self.teams = ffi.new("sb_teams *", {"outputs": plan.outputs})
 
@@ -27,9 +31,7 @@ class Folding:
             self.note_doubt()
 
     def build_for_terms(self, source: Source) -> Source:
-        plan = self._plan
-        reads_other_part = plan.skip_nan == lib.SB_SKIP_EITHER_NAN
-        return source if reads_other_part else for_kinds(source, plan.x, plan.y)
+        return source if self._general else for_kinds(source, self._plan.x, self._plan.y)
 
     def launch(
         self, fold: Fold, stage: Stage, source: Source, kernel: str, *folds: Address | None
