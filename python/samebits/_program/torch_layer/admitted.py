@@ -65,9 +65,8 @@ _SELECTIONS = _names("""
 # operation has a definition, its kernel serves integers unless the definition does.
 _ON_INTEGERS = _names("""
     __ilshift__ __irshift__ __lshift__ __rshift__ bitwise_and bitwise_left_shift bitwise_not
-    bitwise_or bitwise_right_shift bitwise_xor gcd lcm _add_relu _aminmax hash_tensor index_reduce
-    mode repeat_interleave tril_indices triu_indices _unsafe_masked_index
-    _unsafe_masked_index_put_accumulate _is_all_true _is_any_true _linalg_check_errors
+    bitwise_or bitwise_right_shift bitwise_xor gcd lcm _add_relu _aminmax hash_tensor
+    repeat_interleave tril_indices triu_indices _is_all_true _is_any_true _linalg_check_errors
     _functional_assert_async _fw_primal_copy _make_dual_copy _philox_key_fold_in _philox_key_split
     _coalesce _coalesced _convert_indices_from_coo_to_csr _convert_indices_from_csr_to_coo _dimI
     _dimV _indices_copy _nnz _spdiags _sparse_addmm _sparse_broadcast_to_copy
