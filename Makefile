@@ -11,7 +11,7 @@ SOURCES := pyproject.toml CMakeLists.txt \
 C_FILES := $(shell find native kernels conformance tests benchmarks examples -type f \
 	\( -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.[ch]pp' \) -not -path '*/tables/*')
 
-.PHONY: aarch64 aarch64-run machines gpu-check demo docs quick test test-all lint benchmark exhaustive tables vectors environment
+.PHONY: aarch64 aarch64-run machines cuda12 gpu-check demo docs quick test test-all lint benchmark exhaustive tables vectors environment
 
 demo: $(VENV)/package $(VENV)/group-demo
 	$(BIN)/python examples/demo.py
@@ -45,6 +45,18 @@ exhaustive: $(VENV)/package $(VENV)/group-test
 
 machines: $(VENV)/package $(VENV)/group-optional-tests
 	$(BIN)/python tests/run/compare_machines.py $(NAMES)
+
+# The extras for CUDA 12 and 13 exclude each other, so this has an environment of its own.
+CUDA12 := build/cuda12
+cuda12: $(VENV)/package
+	$(PYTHON) -m venv --without-pip $(CUDA12)
+	rm -f $(CUDA12)/*.whl
+	$(BIN)/python -m pip wheel --quiet --no-deps --no-build-isolation \
+		--config-settings build-dir=$(VENV)/build --wheel-dir $(CUDA12) .
+	$(BIN)/python -m pip --python $(CUDA12) uninstall --quiet --yes samebits
+	$(BIN)/python -m pip --python $(CUDA12) install --quiet --no-compile --group cuda12-tests \
+		"$$(echo $(CUDA12)/*.whl)[cuda12]"
+	$(CUDA12)/bin/python -m pytest tests/cuda/cuda_12_checks.py
 
 # It uses the packages that $(PYTHON) has, since a GPU machine may have no network.
 gpu-check:
