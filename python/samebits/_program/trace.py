@@ -1,4 +1,4 @@
-"""Writes a trace: a line for each operation of a program. docs/run.md describes the format."""
+"""Writes a trace: a line for each operation of a program. docs/trace.md describes the format."""
 
 import json
 import os
