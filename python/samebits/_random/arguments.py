@@ -8,6 +8,7 @@ import numpy as np
 
 from .._call.arrays import Array, as_array
 from .._call.execution import execute, outline_of
+from .._call.integers import whole_number
 from .._call.operands import Operands
 from .._cpu import CPU
 from .._functions import subtract
@@ -18,16 +19,6 @@ from .._plans.device import Device
 from .._plans.formats import FLOAT64
 
 _ON_NO_DEVICE = (int, float, np.generic, list, tuple, range, type(None))
-
-
-def whole_number(value: Any, argument: str) -> int:
-    try:
-        number = operator.index(value)
-    except TypeError:
-        raise TypeError(f"{argument} must be an integer, not {type(value).__name__}") from None
-    if number < 0:
-        raise ValueError(f"{argument} is {number}, but cannot be negative")
-    return number
 
 
 def _common_shape(arrays: Mapping[str, Any]) -> Shape:

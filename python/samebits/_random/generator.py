@@ -10,6 +10,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from numpy.typing import DTypeLike
 
 from .._call.arrays import Array, as_array
+from .._call.integers import whole_number
 from .._cpu import CPU
 from .._interop import pytorch
 from .._locks import ProcessLock
@@ -269,7 +270,7 @@ class Generator:
         device = call.device
         with device.current():
             if isinstance(x, int | np.integer):
-                array, length = None, arguments.whole_number(x, "x")
+                array, length = None, whole_number(x, "x")
                 normalize_axis_index(axis, 1)
             else:
                 array = call.parameters["x"] if call.parameters else _items_on(device, x)
@@ -292,7 +293,7 @@ class Generator:
         n_children
             How many to make.
         """
-        count = arguments.whole_number(n_children, "n_children")
+        count = whole_number(n_children, "n_children")
         with self._lock.held():
             state = self._state
             children = [object.__new__(type(self)) for _ in range(count)]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .arguments import whole_number
+from .._call.integers import whole_number
 from .fill import POSITIONS, SEEDS
 
 STATE_VERSION = 1
