@@ -147,10 +147,8 @@ def _by_name(operation: Operation, args: Arguments, kwargs: Keywords) -> Keyword
 )
 def collective(operation: Operation, *args: Any, **kwargs: Any) -> Any:
     call, tensors = _by_name(operation, args, kwargs), tensors_in(args)
-    group, has_outputs = (
-        c10d.ProcessGroup.unbox(call["process_group"]),
-        len(operation._schema.returns) > 1,
-    )
+    group = c10d.ProcessGroup.unbox(call["process_group"])
+    has_outputs = len(operation._schema.returns) > 1  # before its work
     with unrouted():
         if any(tensor.is_meta for tensor in tensors):
             return operation(*args, **kwargs)
