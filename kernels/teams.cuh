@@ -67,6 +67,7 @@ SB_INLINE void sb_for_each_team(const sb_teams &teams, Work work)
             team.busy = false;
             team.end = team.begin;
         }
+        __syncwarp(); /* another lane may overwrite what this one has just read */
         unsigned busy = __ballot_sync(SB_WHOLE_WARP, team.busy);
         bool share = may_share && __popc(busy) <= few;
         for (; busy; busy = share ? busy & (busy - 1) : 0) {
