@@ -23,7 +23,9 @@ CROWDED_FILES = ("matmul.cu", "reduce.cu", "scan.cu")  # they use nearly all of 
 
 # The driver sets this much aside for every thread anyway. Only these builds need more.
 DEFAULT_STACK = 1024
+ERF_FAMILY = ("erf", "erfc", "erfinv", "ndtr", "ndtri", "log_ndtr")
 LARGER_STACKS = {
+    **{sources.accurate_source(FUNCTIONS[name]): 3072 for name in ERF_FAMILY},
     sources.BINS: 1152,
     sources.SECOND_FOLDS[Reduction.LOGSUMEXP].source: 2048,
     **dict.fromkeys(sources.FFT_PASSES.values(), 3072),
