@@ -18,7 +18,7 @@ SB_INLINE sb_vf64 across_rows(const double *x, sb_i64 rows, sb_i64 length, sb_i6
 static void short_rows(double *out, bool *undecided, const double *x, int rows, int length,
                        sb_format format)
 {
-    for (sb_i64 row = 0; row < rows; row += SB_LANES, x += SB_LANES * (sb_i64)length) {
+    for (sb_i64 row = 0; row < rows; row += SB_LANES) {
         bool is_wanted = false;
         for (int lane = 0; lane < SB_LANES; lane++)
             is_wanted |= undecided[row + lane];
@@ -27,8 +27,8 @@ static void short_rows(double *out, bool *undecided, const double *x, int rows, 
 
         sb_excess sum = sb_empty_excess();
         for (sb_i64 i = 0; i < length; i += 2)
-            sb_excess_add(&sum, across_rows(x, rows - row, length, i),
-                          across_rows(x, rows - row, length, i + 1));
+            sb_excess_add(&sum, across_rows(x + row * length, rows - row, length, i),
+                          across_rows(x + row * length, rows - row, length, i + 1));
         sb_decision result = sb_decide_excess(sum, format);
         for (int lane = 0; lane < SB_LANES; lane++) {
             if (!sb_mask_lane(result.undecided, lane)) {

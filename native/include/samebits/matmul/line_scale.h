@@ -1,5 +1,5 @@
 /* Lines with huge or tiny items are scaled by powers of two, a power for each line. Their products
-   then neither overflow nor underflow, which would leave the outputs undecided, and which slows
+   then seldom overflow or underflow, which would leave the outputs undecided, and which slows
    some CPUs a hundredfold. */
 #ifndef SAMEBITS_MATMUL_LINE_SCALE_H
 #define SAMEBITS_MATMUL_LINE_SCALE_H

@@ -8,15 +8,15 @@
 enum {
     SB_RESCALED_TERMS = 256, /* at once, on the stack */
 
-    /* A copy's largest size has this exponent, and those below 2^−this are dropped. So a term loses
-       less than 2, and no product underflows. */
+    /* A copy's largest size has this exponent, unless it was subnormal. Only sizes below 2^−this
+       are dropped, so a term loses less than 2, and no product underflows. */
     SB_RESCALED_TOP = 450,
 
     /* From this scale on, all of those losses are less than an estimate's own error. */
     SB_LEAST_RESCALED = 2 * (SB_FRACTION_BITS + SB_BLOCK_BITS)
 };
 
-/* It passes over NaN. */
+/* Of a whole number of granules. With a NaN among them, it means nothing. */
 SB_INLINE double sb_largest_size(const double *x, int count)
 {
     sb_vf64 even = sb_splat(0), odd = even;
@@ -63,7 +63,7 @@ typedef struct {
     int error; /* once that is undone, it errs by less than 2^this */
 } sb_rescaled_estimate;
 
-/* For at most SB_RESCALED_TERMS. Returns false if they need the second tier. */
+/* For whole granules, up to SB_RESCALED_TERMS. Returns false if they need the second tier. */
 SB_INLINE bool sb_estimate_rescaled(sb_block block, sb_rescaled_estimate *found)
 {
     double x[SB_RESCALED_TERMS], y[SB_RESCALED_TERMS];
