@@ -76,9 +76,9 @@ SB_OUTLINE sb_complex_attempt sb_sinh_or_cosh_fast(sb_complex z, sb_sinh_or_cosh
     sb_vf64 zero = sb_splat(0);
     sb_mask on_axis = sb_equal(z.re, zero);
     sb_vf64 re = sb_nan_unless_equal(sb_abs(z.re), SB_INFINITY);
-    sb_vf64 im = sb_nan_unless_equal(z.im, 0);
+    sb_vf64 im = sb_nan_unless_equal(function == SB_COMPLEX_COSH ? sb_abs(z.im) : z.im, 0);
     if (function == SB_COMPLEX_COSH)
-        return sb_overrule_tabled(attempt, z, re, sb_select(on_axis, zero, sb_abs(im)));
+        return sb_overrule_tabled(attempt, z, re, sb_select(on_axis, zero, im));
     return sb_overrule_tabled(attempt, z, sb_select(on_axis, zero, re), im);
 }
 
