@@ -105,7 +105,7 @@ static bool try_next_slices(sb_context *context, slicing *s, atomic_bool *unprov
 bool sb_prove_zeros_by_slices(sb_context *context, const sb_fft_plan *plan, sb_fft_taste taste,
                               const sb_fft_arrays *arrays, atomic_bool *unproved)
 {
-    slicing s = {plan, arrays, *plan, .arrays = {arrays->count}};
+    slicing s = {plan, arrays, *plan, .arrays = {.count = arrays->count}};
     s.plan.signal_format = s.plan.format = SB_FLOAT64;
     s.plan.divisor = 1;
     s.plan.takes_root = false;
