@@ -44,32 +44,47 @@ def _with_odd_nans(values: Values, format: Format) -> Argument:
     return patterns([*format.encode(values).tolist(), signalling, quiet], format)
 
 
-def _alone_in_each_slot(name: str, format: Format) -> list[Argument]:
-    (limits,) = CATALOGUE[name].ordinary
-    ordinary = _bits((limits[0] + 2 * limits[1]) / 3, format)
-    x = repeated(_with_odd_nans(special_values(format), format), _SPACING, SLOTS)
-    for first in range(1, _SPACING):
-        x = altered(x, first, _SPACING, 0, ordinary, format)
-    return [x]
-
-
-def _combined_in_each_slot(name: str, format: Format) -> list[Argument]:
+def _special_values(name: str, format: Format) -> Argument:
+    if arity(name) == 1:
+        return _with_odd_nans(special_values(format), format)
     sizes = [0, 1, format.largest, math.inf]
     if arity(name) == 2:
         sizes += [math.ldexp(3, format.lowest_exponent), 0.5, 2]
-    values = _with_odd_nans(np.array([*sizes, *(-float(size) for size in sizes), math.nan]), format)
+    return _with_odd_nans(np.array([*sizes, *(-float(size) for size in sizes), math.nan]), format)
+
+
+def _every_combination(name: str, values: Argument) -> list[Argument]:
     count, last = len(values.values), arity(name) - 1
     return [repeated(values, count ** (last - i), count**i * SLOTS) for i in range(arity(name))]
 
 
+def _among_ordinary_values(name: str, values: Argument, format: Format) -> Argument:
+    ((low, high),) = CATALOGUE[name].ordinary
+    x = repeated(values, _SPACING, SLOTS)
+    for first in range(1, _SPACING):
+        x = altered(x, first, _SPACING, 0, _bits((low + 2 * high) / 3, format), format)
+    return x
+
+
+def _function_line(name: str, arguments: list[Argument], format: Format) -> str:
+    texts, values = zip(*arguments, strict=True)
+    distinct = (each[: len(each) // SLOTS] for each in values)
+    results = np.tile(functions.rounded(name, format, *distinct), SLOTS)
+    return f"{' '.join(texts)} = {hashed(results, format)}"
+
+
 def function_lines() -> Iterator[str]:
+    """Contiguous, and then backwards: a run with a stride is read item by item."""
     for name, format in itertools.product(CATALOGUE, FORMATS):
-        choose = _alone_in_each_slot if arity(name) == 1 else _combined_in_each_slot
-        texts, values = zip(*choose(name, format), strict=True)
-        distinct = (each[: len(each) // SLOTS] for each in values)
-        results = np.tile(functions.rounded(name, format, *distinct), SLOTS)
-        line = f"{' '.join(texts)} = {hashed(results, format)}"
-        yield from (f"[{name} {format} {format}]", line)
+        values = _special_values(name, format)
+        combined = _every_combination(name, values)
+        line = _function_line(name, combined, format)
+        yield f"[{name} {format} {format}]"
+        if arity(name) == 1:
+            yield _function_line(name, [_among_ordinary_values(name, values, format)], format)
+        else:
+            yield line
+        yield f"rows={len(combined[0].values)} {line}"
         if name in _ARITHMETIC:  # they have builds of their own for matrices
             yield f"rows=2 {line}"
 

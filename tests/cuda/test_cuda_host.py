@@ -2,7 +2,6 @@
 
 import re
 import sys
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -86,7 +85,7 @@ def test_facts(gpu):
 
 def test_the_facts_tell_of_a_card_newer_than_nvrtc(mock, monkeypatch):
     assert _cuda.open_device(0).facts()["target"] == "sm_90"
-    monkeypatch.setattr(mock.cuda, "Device", lambda _: SimpleNamespace(compute_capability="990"))
+    monkeypatch.setattr(machine, "plugged_in", (90, 990))
     assert re.match(r"compute_1\d\d \(PTX.* newer", _cuda.open_device(1).facts()["target"])
 
 

@@ -121,6 +121,14 @@ def test_work_goes_to_the_tensors_device_and_pytorchs_stream(on_mock, mock):
     }
 
 
+def test_a_tensor_on_another_gpu_makes_no_context_on_gpu_0(on_mock):
+    x = on_mock(torch.ones(5000), 1)
+    machine.clear_logs()
+    sb.sum(sb.add(x, 1))
+    assert machine.launches
+    assert 0 not in machine.contexts
+
+
 def test_a_result_lives_as_long_as_its_tensor(on_mock):
     result = sb.add(on_mock(torch.ones(3)), 1)
     gc.collect()

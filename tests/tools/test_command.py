@@ -26,7 +26,7 @@ from samebits._tools.conformance import runner, sweep, vectors
 from samebits._tools.conformance.report import read_report
 
 # A released suite never changes.
-DIGEST = "ce57eb281cfa1696dd65681f08e66cc01c5ec33b46ed7130a976aaf46674a760"
+DIGEST = "10cc68648c5535b0d772e8381b8d9d56c3a2622c0aa5c04dc676a7eadff1adb3"
 
 PART = 1000
 PART_STARTS = (0x3F800000, 0x40000000, 2**32 - PART)

@@ -30,7 +30,7 @@ RELEASED = {  # the digest of each one's quick level
     "1": "e96bde3c55d812cdb64310e3a21a88f4fec8d8f35ae19f353c0a3899132ce8dc",
     "2": "23f070317455a0de687b8ce5415e77e2c1fad194973178583954db3990fbf35b",
 }
-FULL_DIGEST = "4733ebeac800f0d5d31ce75771733d1e39b6219e273208a7fc392cb0a0bedfaf"
+FULL_DIGEST = "31c2889e9397323e5d32d519580603e913add68a9b3ce48b1e1acab201cdd541"
 
 
 @pytest.fixture(scope="module")
