@@ -73,6 +73,30 @@ def test_pythons_numbers_are_rounded_once_to_16_bits(routed, name, precision):
         assert torch.tensor([above_a_tie], dtype=dtype).is_meta
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.parametrize("transform", ["grad", "jacfwd"])
+def test_they_are_rounded_once_under_a_transform(routed, transform):
+    def scaled(x):
+        return (x * torch.tensor([1 + 2.0**-8 + 2.0**-40], dtype=x.dtype)).sum()
+
+    slope = getattr(torch.func, transform)(scaled)(torch.ones(1, dtype=torch.bfloat16))
+    assert slope.item() == 1 + 2.0**-7
+
+
+def test_a_subclass_sees_an_assignment_as_it_does_in_pytorch(routed):
+    names = []
+
+    class Watched(torch.Tensor):
+        @classmethod
+        def __torch_function__(cls, function, types, args=(), kwargs=None):
+            names.append(function.__name__)
+            return super().__torch_function__(function, types, args, kwargs)
+
+    x = torch.zeros(1, dtype=torch.bfloat16)
+    x.as_subclass(Watched)[0] = 1 + 2.0**-8 + 2.0**-40
+    assert (names, x.item()) == (["__setitem__"], 1 + 2.0**-7)
+
+
 def test_outside_a_block_constructors_are_pytorchs():
     with sb.torch.reproducible():
         pass

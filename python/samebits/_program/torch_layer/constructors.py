@@ -9,7 +9,6 @@ from torch import Tensor
 
 from ... import _numpy
 from . import bridge
-from .context import unrouted
 from .mode import current_mode, is_routing
 
 _Function = Callable[..., Any]
@@ -25,18 +24,21 @@ def _rounding_once(original: _Function, position: int) -> _Function:
         data = args[position] if position < len(args) else kwargs.get("data", kwargs.get("obj"))
         if result.is_meta or not isinstance(data, float | int | list | tuple | range):
             return result  # the mode has seen the cast of a tensor or an array
-        doubles = torch.tensor(data, dtype=torch.float64, device="cpu")
-        with unrouted():
-            result.data.copy_(bridge.cast(doubles, result.dtype))
+        # By way of the mode, since under torch.func these tensors have no memory of their own.
+        result.detach().copy_(torch.tensor(data, dtype=torch.float64, device="cpu"))
         return result
 
     return construct
 
 
+@functools.wraps(torch._C.TensorBase.__setitem__)
 def _set_item(tensor: Tensor, index: Any, value: Any) -> Any:
-    is_number = isinstance(value, float | int)
-    if is_number and tensor.dtype in bridge.NARROW and is_routing():
-        value = bridge.rounded(value, tensor.dtype)
+    """A `__torch_function__` gets this function, and must see only an ordinary assignment."""
+    if isinstance(value, float | int):
+        with torch._C.DisableTorchFunction():
+            dtype = tensor.dtype
+        if dtype in bridge.NARROW and is_routing():
+            value = bridge.rounded(value, dtype)
     return torch._C.TensorBase.__setitem__(tensor, index, value)
 
 
