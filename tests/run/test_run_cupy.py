@@ -51,6 +51,8 @@ COPIES = lines("""
     a = xp.zeros(3); a[...] = -0.0; a, xp.asarray(-0.0), xp.full(2, -0.0), xp.full(2, -2.7, int)
     a = xp.zeros(6); a[i] = x; m[:, i[:6] - 6] = m; a, m
     x[1:] = x[:-1]; x[x > 0] = 0; y[2:] += 1; xp.copyto(f[1:], f[:-1]); x, y, f
+    x.take(i, out=x), xp.choose(i % 2, m.reshape(2, 12)[:, :1], out=m.reshape(24))
+    xp.putmask(k, k < 5, k[::-1]); y.flat[1:] = y[:-1] if gpu else y[:-1].copy(); k, y
     xp.asfortranarray(u.reshape(20, 20)).T
     xp.concatenate([uf, u]), xp.roll(m, 1, 1), xp.pad(m, 1), xp.nan_to_num(u), xp.diff(x)
 """)
@@ -91,6 +93,9 @@ KERNELS = lines("""
         else np.sqrt((m * m).sum(1))
     cupy.ReductionKernel("S x, U w, U c", "U y", "x * w", "a + b", "y = a * c", "0",
         reduce_type="double")(f, x, 0.3) if gpu else (f * x).sum() * 0.3
+    mean = "y = a / (_in_ind.size() / _out_ind.size())";
+        cupy.ReductionKernel("T x", "T y", "x", "a + b", mean, "0")(m, axis=1) if gpu
+        else m.sum(1) / 6
     cupy.ReductionKernel("T x", "T y", "abs(x)", "max(a, b)", "y = a", "0")(x) if gpu
         else abs(x).max()
     raw("y = sin(x) * x + x / 3", x, options=("--use_fast_math",)) if gpu else np.sin(x) * x + x / 3
@@ -131,6 +136,9 @@ ON_HOST = lines("""
     b = x.astype(__import__("ml_dtypes").bfloat16); b[:2] = -0.0; b, b + b, b.astype("f4")
     scipy("special").yn(2, abs(x)), scipy("ndimage").gaussian_filter(m, 1.0)
     scipy("fftpack").rfft(x), scipy("stats").zscore(x), scipy("ndimage").mean(m)
+    labels = xp.zeros((4, 6), "i4"); scipy("ndimage").label(m > 0, output=labels), labels
+    scipy("ndimage").distance_transform_edt(m > 0, distances=m); m
+    xp.nansum(k, 0, float), xp.nansum(k)
     k @ k, u.reshape(20, 20).get(order="F") if gpu else u.reshape(20, 20)
     key = sb.random.Generator(7).integers(2**64, size=2, dtype="u8");
         r = cupy.random.RandomState(7) if gpu else np.random.Generator(np.random.Philox(key=key));
@@ -209,6 +217,21 @@ def test_the_rest_is_a_gap(outcomes, call):
 @pytest.mark.parametrize("call", ERRORS)
 def test_a_wrong_call_raises_its_own_error(outcomes, call):
     assert (outcomes[call][1].error or "").startswith(ERRORS[call])
+
+
+def test_the_modules_that_import_nvidias_libraries_go_by_way_of_the_host(tmp_path):
+    """The mock has no such libraries, so blank modules let the imports pass."""
+    blanks = (
+        "import sys, unittest.mock, cupy_backends.cuda.libs as libs\n"
+        "for name in ('cublas', 'cusolver', 'cusparse'):\n"
+        "    vars(libs)[name] = sys.modules[f'{libs.__name__}.{name}'] = unittest.mock.Mock(); 0"
+    )
+    calls = lines("""
+        scipy("linalg").expm(q), scipy("linalg").lu_factor(q)
+        scipy("signal").fftconvolve(x, y), scipy("signal.windows").hann(5)
+    """)
+    for pair in compare(tmp_path, [blanks, *calls]).values():
+        check_same(*pair)
 
 
 def test_cupy_departs_from_numpy_when_left_to_itself(tmp_path):

@@ -18,7 +18,7 @@ from . import fourier, host, products, reductions, sorting, steps, ufuncs
 from .routes import kept_for_integers, route
 from .values import inexact_dtype, is_negative_zero
 
-_SCIPYS = "fft fftpack linalg ndimage signal special stats".split()
+_SCIPYS = "fft fftpack linalg ndimage signal signal.windows special stats".split()
 
 # CuPy's namespaces, with their twins.
 _NAMESPACES = {
@@ -78,7 +78,7 @@ _COVERS: dict[str, dict[str, Function | None]] = {
         "cumsum": reductions.cumsum,
         "cumprod": reductions.cumprod,
         "bincount": reductions.bincount,
-        "nansum": kept_for_integers(reductions.mean_cover("nansum")),
+        "nansum": reductions.nansum,
         "nanmean": reductions.mean_cover("nanmean"),
         **{name: reductions.spread_cover(name) for name in ("nanvar", "nanstd")},
         "nanmax": kept_for_integers(reductions.nan_extreme_cover("max", -np.inf)),

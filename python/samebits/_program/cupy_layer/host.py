@@ -1,14 +1,13 @@
 """Makes a call on copies of its arrays on the host, where the NumPy layer covers it."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import cupy
 import numpy as np
 
 from ..numpy_layer.routes import Function
-
-_OUTPUTS = ("out", "output")
+from .values import Array
 
 
 def can_take(values: Iterable[Any]) -> bool:
@@ -35,42 +34,49 @@ def _mapped(function: Function, values: Any) -> Any:
     return mapped
 
 
+class _Copy(NamedTuple):
+    source: Array
+    array: Any
+    first_bytes: bytes
+
+
 class _Trip:
     def __init__(self) -> None:
-        self._copies: dict[int, Any] = {}  # by the id of the GPU's array
-        self._sources: dict[int, Any] = {}  # by the id of the copy
+        self._copies: list[_Copy] = []
+        self._counterparts: dict[int, Any] = {}  # by the id of a source, or of its copy
 
     def down(self, value: Any) -> Any:
         if isinstance(value, list | tuple):
             return _mapped(self.down, value)
         if not isinstance(value, cupy.ndarray):
             return value
-        if id(value) not in self._copies:
-            self._copies[id(value)] = copy = value.get()
-            self._sources[id(copy)] = value
-        return self._copies[id(value)]
+        if id(value) not in self._counterparts:
+            array = value.get()
+            self._copies.append(_Copy(value, array, array.tobytes()))
+            self._counterparts |= {id(value): array, id(array): value}
+        return self._counterparts[id(value)]
+
+    def write_back(self) -> None:
+        """Neither a parameter's name nor the result tells which arguments a function writes."""
+        for source, array, first_bytes in self._copies:
+            if array.tobytes() != first_bytes:
+                source[...] = cupy.asarray(array)
 
     def up(self, value: Any) -> Any:
-        """One of the copies may have been written to, so it goes back to its source."""
         if isinstance(value, list | tuple):
             return _mapped(self.up, value)
         if isinstance(value, dict):
             return {key: self.up(item) for key, item in value.items()}
         if not isinstance(value, np.ndarray | np.generic):
             return value
-        uploaded = cupy.asarray(value, order="C")
-        if (source := self._sources.get(id(value))) is None:
-            return uploaded
-        source[...] = uploaded
-        return source
+        source = self._counterparts.get(id(value))
+        return cupy.asarray(value, order="C") if source is None else source
 
 
 def call(function: Function, /, *args: Any, **kwargs: Any) -> Any:
-    """A function that returns nothing has written to its output, or else to its first argument."""
     trip = _Trip()
     args, kwargs = trip.down(args), {name: trip.down(value) for name, value in kwargs.items()}
     with np.errstate(all="ignore"):  # CuPy signals nothing
         result = function(*args, **kwargs)
-    if result is None:
-        trip.up([kwargs[name] for name in _OUTPUTS if name in kwargs] or args[:1])
+    trip.write_back()
     return trip.up(np.asarray(result) if type(result) in (bool, float, complex) else result)

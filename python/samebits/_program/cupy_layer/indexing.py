@@ -58,6 +58,13 @@ def _overlaps(a: Array, value: Any) -> bool:
     return isinstance(value, cupy.ndarray) and cupy.may_share_memory(a, value)
 
 
+def with_inputs_apart(kernel: Any, args: tuple[Any, ...]) -> tuple[Any, ...]:
+    """The arguments of one of CuPy's ElementwiseKernels. Only its ufuncs allow for an overlap."""
+    inputs, outputs = args[: kernel.nin], args[kernel.nin :]
+    targets = [output for output in outputs if isinstance(output, cupy.ndarray)]
+    return *(x.copy() if any(_overlaps(a, x) for a in targets) else x for x in inputs), *outputs
+
+
 def _set_items(original: Function, a: Array, index: Any, value: Any) -> None:
     original(a, index, _apart_from(a[index], value) if _overlaps(a, value) else value)
 

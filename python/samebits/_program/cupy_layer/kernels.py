@@ -66,9 +66,10 @@ def _call_cupys(original: Function, kernel: Any, /, *args: Any, **kwargs: Any) -
 def _call_elementwise(original: Function, kernel: Any, /, *args: Any, **kwargs: Any) -> Any:
     if kernel.name.startswith(_OURS):
         return original(kernel, *args, **kwargs)
-    if kernel.name == "cupy_scatter_update":
-        return indexing.scatter(functools.partial(original, kernel), *args)
     if kernel.name.startswith(_CUPYS):
+        args = indexing.with_inputs_apart(kernel, args)
+        if kernel.name == "cupy_scatter_update":
+            return indexing.scatter(functools.partial(original, kernel), *args)
         return _call_cupys(original, kernel, *args, **kwargs)
     result = _audited(original, kernel, *args, **kwargs)
     outputs = args[kernel.nin :] or (result if isinstance(result, tuple) else (result,))

@@ -15,6 +15,7 @@ _ZERO = re.compile(r"\s*0\.?0*f?\s*")
 _EXTREME = re.compile(r"\s*f?(max|min)f?\(\s*a\s*,\s*b\s*\)\s*")
 _INTEGER_TYPE = re.compile(r"(\b(bool|char|short|int|long|signed|unsigned)\b\s*)+")
 _INDEX = re.compile(r"\b_(in_ind|out_ind|i|j|J)\b")  # CuPy's own variables
+_SIZE = re.compile(r"\b_(in|out)_ind\.size\(\)")  # by which a mean counts its terms
 
 _C_TYPES = {"float": np.float32, "double": np.float64}
 _C_TYPES |= {f"thrust::complex<{part}>": np.result_type(t, 1j).type for part, t in _C_TYPES.items()}
@@ -42,10 +43,15 @@ def _declared(parameters: Any) -> list[str]:
     return [f"{p.ctype if p.dtype is None else p.dtype} {p.name}" for p in parameters]
 
 
+def _post_map(kernel: Any) -> str:
+    return _SIZE.sub(r"_\1_size", kernel.post_map_expr)
+
+
 @functools.lru_cache
 def _maps(kernel: Any, dtype: DType, scalars: tuple[Any, ...], letters: str) -> tuple[Any, Any]:
-    """The first takes the inputs. The second takes the sum, and the inputs that are scalars. Each
-    then takes an array for each letter, which says what type that stands for."""
+    """The first takes the inputs. The second takes the sum, the numbers of terms and of sums, and
+    the inputs that are scalars. Each then takes an array for each letter, which says what type
+    that stands for."""
 
     def make(inputs: list[str], outputs: list[str], operation: str) -> Any:
         samples = (f"raw {letter} _like_{letter}" for letter in letters)
@@ -54,8 +60,8 @@ def _maps(kernel: Any, dtype: DType, scalars: tuple[Any, ...], letters: str) -> 
         return cupy.ElementwiseKernel(*parameters, operation, kernel.name, **options)
 
     before = make(_declared(kernel.in_params), [f"{dtype} _term"], f"_term = {kernel.map_expr}")
-    inputs = [f"{dtype} a", *_declared(scalars)]
-    return before, make(inputs, _declared(kernel.out_params), kernel.post_map_expr)
+    inputs = [f"{dtype} a", "int64 _in_size", "int64 _out_size", *_declared(scalars)]
+    return before, make(inputs, _declared(kernel.out_params), _post_map(kernel))
 
 
 def summed(
@@ -77,7 +83,7 @@ def summed(
         or not (is_inexact(dtype) and _SUM.fullmatch(kernel.reduce_expr))
         or not _ZERO.fullmatch(kernel.identity)
         or any(parameter.raw for parameter in (*kernel.in_params, *kernel.out_params))
-        or _INDEX.search(f"{kernel.map_expr} {kernel.post_map_expr}")
+        or _INDEX.search(f"{kernel.map_expr} {_post_map(kernel)}")
     ):
         return NotImplemented
     given = dict(zip(kernel.in_params, inputs, strict=True))
@@ -86,6 +92,7 @@ def summed(
     before, after = _maps(kernel, dtype, tuple(scalars), letters)
     samples = [cupy.empty(0, dtypes[letter]) for letter in letters]
     with stream or cupy.cuda.get_current_stream():
-        total = before(*inputs, *samples).sum(axis, keepdims=keepdims)
-        result = after(total, *scalars.values(), *samples, *outputs)
+        terms = before(*inputs, *samples)
+        total = terms.sum(axis, keepdims=keepdims)
+        result = after(total, terms.size, total.size, *scalars.values(), *samples, *outputs)
     return result[0] if isinstance(result, tuple) else result

@@ -67,6 +67,19 @@ def _statistic(
     return deliver(getattr(_statistics, name)(terms, axis, dtype, keepdims=keepdims, **ddof), out)
 
 
+def nansum(
+    original: Function,
+    a: Array,
+    axis: Any = None,
+    dtype: Any = None,
+    out: Array | None = None,
+    keepdims: Any = False,
+) -> Any:
+    if _is_integer(a, dtype, out):
+        return original(a, axis, dtype, out, keepdims)
+    return _statistic("nansum", a, axis, dtype, out, keepdims)
+
+
 def mean_cover(name: str) -> Function:
     def cover(
         original: Function,
