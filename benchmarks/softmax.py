@@ -41,9 +41,6 @@ def rows() -> Iterator[list[str]]:
         for label, (x, axis) in cases.items():
             yield [f"{name} of {label}", *_ratios(name, x, axis)]
 
-    normalised = sb.log_softmax(*cases["rows of 1000"])[:100]
-    yield ["logsumexp of 100 rows that cancel to zero", *_ratios("logsumexp", normalised, 1)]
-
     x = np.tile(cases["10⁶"][0], 10)
     for name in ("logsumexp", "softmax"):
         growth = []
