@@ -52,7 +52,7 @@ COPIES = lines("""
     a = xp.zeros(6); a[i] = x; m[:, i[:6] - 6] = m; a, m
     x[1:] = x[:-1]; x[x > 0] = 0; y[2:] += 1; xp.copyto(f[1:], f[:-1]); x, y, f
     x.take(i, out=x), xp.choose(i % 2, m.reshape(2, 12)[:, :1], out=m.reshape(24))
-    xp.putmask(k, k < 5, k[::-1]); y.flat[1:] = y[:-1] if gpu else y[:-1].copy(); k, y
+    xp.putmask(k, k < 5, k[::-1]); y.flat[1:] = y[:-1].copy(); y.flat[:2] = y[3]; k, y
     xp.asfortranarray(u.reshape(20, 20)).T
     xp.concatenate([uf, u]), xp.roll(m, 1, 1), xp.pad(m, 1), xp.nan_to_num(u), xp.diff(x)
 """)
@@ -158,6 +158,8 @@ GAPS = {
     ),
     'cupy.ReductionKernel("T x", "T y", "x", "a * b", "y = a", "1")(x)': "the order of its terms",
     'cupy._core.create_ufunc("mine", ["d->d"], "out0 = in0")(x)': "cupy.mine on float64",
+    "y.flat[1:] = y[:-1]; y": "the values are a view of the array",
+    "xp.fill_diagonal(m[:4, :4], m[:4, 0])": "the values are a view of the array",
     "xp.poly1d(x[:3])(y)": "cupy.polyval (through cupy.power) on float64",
     'scipy("ndimage").generic_filter1d(m, cupy.RawKernel("", "f"), 3)': "generic_filter1d on float",
     'scipy("sparse").dia_matrix((m[:1], xp.zeros(1, "i4")), (6, 6)) / 3': "on float64",

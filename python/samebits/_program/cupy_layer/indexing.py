@@ -7,6 +7,7 @@ import cupy
 import numpy as np
 
 from ..numpy_layer import stand_ins
+from ..numpy_layer.gaps import report
 from ..numpy_layer.routes import Function
 from .values import Array, inexact_dtype, is_negative_zero
 
@@ -69,6 +70,13 @@ def _set_items(original: Function, a: Array, index: Any, value: Any) -> None:
     original(a, index, _apart_from(a[index], value) if _overlaps(a, value) else value)
 
 
+def _set_flat_items(original: Function, items: Any, index: Any, value: Any) -> None:
+    if _overlaps(items.base, value) and value.size > 1:
+        remark = "the values are a view of the array, and NumPy would read what it has just written"
+        report("cupy.flatiter.__setitem__", value.dtype, remark)
+    original(items, index, value)
+
+
 def _copy_to(original: Function, dst: Array, src: Any, *args: Any, **kwargs: Any) -> None:
     original(dst, _apart_from(dst, src) if _overlaps(dst, src) else src, *args, **kwargs)
 
@@ -104,6 +112,7 @@ def _get(
 
 def install() -> None:
     stand_ins.replace(cupy.ndarray, "__setitem__", _set_items)
+    stand_ins.replace(cupy.flatiter, "__setitem__", _set_flat_items)
     stand_ins.replace(cupy.ndarray, "fill", _fill)
     stand_ins.replace(cupy.ndarray, "get", _get)
     stand_ins.replace(cupy, "copyto", _copy_to)
