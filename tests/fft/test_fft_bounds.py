@@ -1,7 +1,6 @@
 """The real error of each tier, and of its tables, is within the derived bound."""
 
 import math
-import subprocess
 from fractions import Fraction
 
 import cffi
@@ -21,10 +20,7 @@ WORDS = [1, 2, 3, 4, 6, 19, lib.SB_FFT_MOST_WORDS]
 
 @pytest.fixture(scope="module")
 def native(tmp_path_factory):
-    path = tmp_path_factory.mktemp("fft") / "probe.so"
-    source = probe.ROOT / "tests" / "native" / "fft_probe.c"
-    options = [*probe.STRICT, "-O1", "-shared", "-fPIC", f"-I{probe.INCLUDE}"]
-    subprocess.run([probe.CC, *options, source, "-o", path], check=True)
+    path = probe.shared_library("fft_probe", tmp_path_factory.mktemp("fft"))
     declarations = cffi.FFI()
     declarations.cdef(
         "void run_pass(void *, void *, void *, void *, int, void *, void *);int bits_per_word(int);"

@@ -1,7 +1,6 @@
 """Arguments that are hard by the arrayful, and so have vector code of their own."""
 
 import math
-import subprocess
 from fractions import Fraction
 
 import cffi
@@ -68,10 +67,7 @@ def test_logsumexp_of_probabilities(shape):
 
 @pytest.fixture(scope="module")
 def native(tmp_path_factory):
-    path = tmp_path_factory.mktemp("middle") / "probe.so"
-    source = probe.ROOT / "tests" / "native" / "middle_probe.c"
-    options = [*probe.STRICT, "-O1", "-shared", "-fPIC", f"-I{probe.INCLUDE}"]
-    subprocess.run([probe.CC, *options, source, "-o", path], check=True)
+    path = probe.shared_library("middle_probe", tmp_path_factory.mktemp("middle"))
     declarations = cffi.FFI()
     declarations.cdef("void term(double, void *); void series(int, double, double, void *);")
     library = declarations.dlopen(str(path))

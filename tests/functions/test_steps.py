@@ -2,7 +2,6 @@
 
 import ctypes
 import math
-import subprocess
 from fractions import Fraction
 
 import pytest
@@ -19,10 +18,7 @@ EXPONENTS = st.integers(-350, 350) | st.integers(-2, 2)
 
 @pytest.fixture(scope="module")
 def steps(tmp_path_factory):
-    path = tmp_path_factory.mktemp("steps") / "steps.so"
-    source = probe.ROOT / "tests" / "native" / "steps.c"
-    options = ["-shared", "-fPIC", "-O2", *probe.STRICT, f"-I{probe.INCLUDE}"]
-    subprocess.run([probe.CC, *options, source, "-o", path], check=True)
+    path = probe.shared_library("steps", tmp_path_factory.mktemp("steps"), "-O2")
     library = ctypes.CDLL(str(path))
     library.wide_round.restype = ctypes.c_double
     return library
