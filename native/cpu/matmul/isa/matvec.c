@@ -188,10 +188,11 @@ SB_INLINE void estimate_along_lines(sb_pair_dot *dot, const char *x, sb_matrix l
     sb_i64 k = 0;
     for (; k + SB_LANES <= terms; k += SB_LANES) {
         /* Short lines end before the hardware has seen them coming. */
-        const bool starts_cache_line = k * sb_format_bytes(as.from) % SB_PANEL_BYTES == 0;
-        SB_UNROLL
-        for (int i = 0; starts_cache_line && i < SB_LANES; i++)
-            __builtin_prefetch(sb_matrix_from(lines, SB_LANES + i, k).origin);
+        if (k * sb_format_bytes(as.from) % SB_PANEL_BYTES == 0) {
+            SB_UNROLL
+            for (int i = 0; i < SB_LANES; i++)
+                __builtin_prefetch(sb_matrix_from(lines, SB_LANES + i, k).origin);
+        }
         SB_UNROLL
         for (int i = 0; i < SB_LANES; i++)
             add_product(&parts[i], sb_load(x, k, SB_FLOAT64),

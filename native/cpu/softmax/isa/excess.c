@@ -9,8 +9,10 @@
 SB_INLINE sb_vf64 across_rows(const double *x, sb_i64 rows, sb_i64 length, sb_i64 i)
 {
     sb_vf64 terms = sb_splat(-SB_INFINITY);
+    if (i >= length)
+        return terms;
     SB_UNROLL
-    for (int lane = 0; i < length && lane < SB_LANES; lane++)
+    for (int lane = 0; lane < SB_LANES; lane++)
         terms = sb_with_lane(terms, lane, x[sb_lesser(lane, rows - 1) * length + i]);
     return terms;
 }

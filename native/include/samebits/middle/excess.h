@@ -44,8 +44,8 @@ SB_INLINE void sb_step_in_words(sb_vf64 *x, const sb_vf64 *factor, const double 
         sb_grid_dot(product + part, x + part, factor + part, 0, x, factor, sb_excess_offset(),
                     SB_EXCESS_WORDS);
     SB_UNROLL
-    for (int i = 0; constant && i < SB_EXCESS_ITEM; i++)
-        product[i] = product[i] + constant[i / 2];
+    for (int i = 0; i < SB_EXCESS_ITEM; i++)
+        product[i] = constant ? product[i] + constant[i / 2] : product[i];
     sb_grid_tidy(x, product, sb_excess_offset(), SB_EXCESS_WORDS);
 }
 
