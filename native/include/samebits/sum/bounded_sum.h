@@ -118,41 +118,62 @@ SB_INLINE sb_u64 sb_largest_term(sb_block block)
     return sb_any(nan) ? SB_NAN_BITS : sb_double_bits(sb_largest_lane(largest));
 }
 
-SB_INLINE void sb_bounded_sum_add_as(sb_bounded_sum *bounded, sb_block block,
-                                     sb_reduction reduction, sb_format format, bool exactly)
+/* One tier's turn at a block, of which the first tier has `taken` so many terms. */
+typedef struct {
+    bool is_second;
+    int taken;
+} sb_tier_turn;
+
+/* These return how many terms have been taken after it. */
+SB_INLINE int sb_take_turn_as(sb_bounded_sum *bounded, sb_block block, sb_reduction reduction,
+                              sb_format format, sb_tier_turn turn)
 {
     block.reduction = reduction;
     block.format = format;
-    if (reduction == SB_NORM_MAX) {
+    if (reduction == SB_NORM_MAX)
         bounded->largest = sb_umax(bounded->largest, sb_largest_term(block));
-        return;
-    }
-    int taken = exactly ? 0 : sb_bounded_sum_estimate(bounded, block);
-    if (taken < block.count)
-        sb_add_block_exactly(&bounded->accumulator, block, taken);
+    else if (turn.is_second)
+        sb_add_block_exactly(&bounded->accumulator, block, turn.taken);
+    else
+        return sb_bounded_sum_estimate(bounded, block);
+    return block.count;
 }
 
-SB_INLINE void sb_bounded_sum_add_in(sb_bounded_sum *bounded, sb_block block, sb_format format,
-                                     bool exactly)
+SB_INLINE int sb_take_turn_in(sb_bounded_sum *bounded, sb_block block, sb_format format,
+                              sb_tier_turn turn)
 {
     switch (block.reduction) {
-    case SB_SUM: sb_bounded_sum_add_as(bounded, block, SB_SUM, format, exactly); break;
-    case SB_DOT: sb_bounded_sum_add_as(bounded, block, SB_DOT, format, exactly); break;
-    case SB_NORM_1: sb_bounded_sum_add_as(bounded, block, SB_NORM_1, format, exactly); break;
-    case SB_NORM_2: sb_bounded_sum_add_as(bounded, block, SB_NORM_2, format, exactly); break;
-    default: sb_bounded_sum_add_as(bounded, block, SB_NORM_MAX, format, exactly);
+    case SB_SUM: return sb_take_turn_as(bounded, block, SB_SUM, format, turn);
+    case SB_DOT: return sb_take_turn_as(bounded, block, SB_DOT, format, turn);
+    case SB_NORM_1: return sb_take_turn_as(bounded, block, SB_NORM_1, format, turn);
+    case SB_NORM_2: return sb_take_turn_as(bounded, block, SB_NORM_2, format, turn);
+    default: return sb_take_turn_as(bounded, block, SB_NORM_MAX, format, turn);
     }
 }
 
 /* Each reduction and format gets loops of its own, by way of the two functions above. */
+SB_INLINE int sb_take_turn(sb_bounded_sum *bounded, const sb_block *block, sb_tier_turn turn)
+{
+    return block->format == SB_FLOAT64 ? sb_take_turn_in(bounded, *block, SB_FLOAT64, turn)
+                                       : sb_take_turn_in(bounded, *block, SB_FLOAT32, turn);
+}
+
+/* It has a frame of its own, so that its buffer and the first tier's are never both on the stack.
+ */
+SB_OUTLINE void sb_take_second_turn(sb_bounded_sum *bounded, const sb_block *block, int taken)
+{
+    sb_tier_turn second = {true, taken};
+    sb_take_turn(bounded, block, second);
+}
+
 SB_OUTLINE void sb_bounded_sum_add(sb_bounded_sum *bounded, const sb_block *block, bool exactly)
 {
     if (bounded->accumulator.flags & SB_SAW_NAN)
         return;
-    if (block->format == SB_FLOAT64)
-        sb_bounded_sum_add_in(bounded, *block, SB_FLOAT64, exactly);
-    else
-        sb_bounded_sum_add_in(bounded, *block, SB_FLOAT32, exactly);
+    sb_tier_turn first = {false, 0};
+    int taken = exactly ? 0 : sb_take_turn(bounded, block, first);
+    if (taken < block->count)
+        sb_take_second_turn(bounded, block, taken);
 }
 
 SB_INLINE sb_wide sb_bounded_sum_error(const sb_bounded_sum *bounded)
