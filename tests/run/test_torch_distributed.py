@@ -115,6 +115,10 @@ def test_a_parallel_gradient_is_the_exact_sum_of_the_ranks_shares(job):
         check(results["sharded"], means(local.astype(float), FLOAT32), FLOAT32)
 
 
+def test_a_model_that_outlives_its_group_ends_it_without_a_deadlock(job):
+    assert all(results["group ended"] for results in job.results)
+
+
 def test_errors_reach_the_program(job):
     messages, ranks = job.results[0]["errors"], len(job.results)
     assert messages["length"] == f"the input has 6 items, but {ranks} ranks need 6 each"

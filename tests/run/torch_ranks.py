@@ -5,9 +5,12 @@ to FOLDER/i.
 """
 
 import copy
+import faulthandler
 import os
 import sys
+import time
 import warnings
+import weakref
 from pathlib import Path
 
 import torch
@@ -21,6 +24,7 @@ from torch.distributed.fsdp import fully_shard
 from torch.distributed.tensor import DTensor, Partial
 
 LARGE = 1_100_003  # so many float64 items go in shares, of unequal lengths
+HANG_SECONDS = 120
 
 
 def reduced(x, *args, **kwargs):
@@ -130,6 +134,21 @@ def gradients(rank, ranks):
     }
 
 
+def group_ends_with_its_model(rank):
+    """Rank 0 drops the model while gloo's thread has yet to free a tensor, which takes the GIL."""
+    faulthandler.dump_traceback_later(HANG_SECONDS, exit=True)
+    model = nn.parallel.DistributedDataParallel(nn.Linear(2, 2), process_group=dist.new_group())
+    group = weakref.ref(model.process_group)
+    if rank != 0:
+        time.sleep(1)
+    with torch._C._DisableTorchDispatch():  # so that only gloo holds the tensor
+        dist.broadcast(torch.ones(3), 1, group(), async_op=rank == 0)
+    dist.destroy_process_group(group())
+    del model
+    faulthandler.cancel_dump_traceback_later()
+    return group() is None
+
+
 def message_of(call):
     try:
         call()
@@ -158,6 +177,7 @@ def work(rank, folder, ranks):
     results["others"] = other_tensors(terms["float64"], rank, ranks)
     results["waits"] = ways_to_wait(terms["float32"], rank)
     results["gradients"] = gradients(rank, ranks)
+    results["group ended"] = group_ends_with_its_model(rank)
     results["errors"] = errors(rank)
     torch.save(results, folder / str(rank))
     dist.destroy_process_group()

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import torch
 
 from .. import watch
-from . import compilers, composites, constructors, operations, threads  # noqa: F401 - see operations
+from . import compilers, composites, constructors, ddp, operations, threads  # noqa: F401 - see operations
 from .context import Method
 from .mode import ProgramMode, current_mode, new_mode
 
@@ -20,6 +20,7 @@ def _set_fused_paths(attention: bool, scripts: bool) -> None:
 
 def _prepare() -> None:
     compilers.register()
+    ddp.keep_groups_past_reducers()
     if not watch.settings.observe:
         composites.register()
         constructors.register()
