@@ -146,7 +146,7 @@ def test_a_gap_in_the_backward_pass(routed):
 def test_backward_passes_stay_on_the_thread_that_starts_them():
     """Autograd has a thread for each device but the CPU. Here the device is one made in Python."""
     code = """if True:
-        import threading, torch, samebits
+        import os, threading, torch, samebits
         from torch.utils.backend_registration import _setup_privateuseone_for_python_backend
         _setup_privateuseone_for_python_backend("other")
 
@@ -161,7 +161,9 @@ def test_backward_passes_stay_on_the_thread_that_starts_them():
 
         with samebits.torch.reproducible():
             print(is_on_this_thread())
-        print(is_on_this_thread())"""
+        print(is_on_this_thread(), flush=True)
+        # PyTorch aborts if the device's thread frees the last graph while Python shuts down.
+        os._exit(0)"""
     assert run_python(code).stdout.split() == ["True", "False"]
 
 
