@@ -50,7 +50,11 @@ FIRST_CALLS: dict[str, tuple[_Call, str]] = {
     "complex var": (sb.var, "complex128"),
     "complex matmul": (_with_itself(sb.matmul), "complex128"),
 }
-FFT_TIERS = {"fft of noise": (2,), "fft of a smooth signal": (2, 3)}
+FFT_TIERS = {
+    "fft of noise": (2,),
+    "fft of a smooth signal": (2, 3),
+    "fft that needs four doubles": (2, 3, 4),
+}
 COUNTED = ("exp", "log", "sin")
 
 

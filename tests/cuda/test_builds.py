@@ -49,7 +49,7 @@ def test_loading_ahead_ends_with_the_contiguous_terms(cupy, launch_shape, dtype,
 
 def test_a_call_compiles_its_builds_together_and_once(mock, monkeypatch):
     batches = []
-    monkeypatch.setattr(kernel_cache, "fill", lambda sources, _: batches.append(set(sources)))
+    monkeypatch.setattr(kernel_cache, "fill", lambda sources, *_: batches.append(set(sources)))
     for length in (5, 6):
         sb.sum(mock.asarray(np.ones(length)))
     assert [{source.file for source in batch} for batch in batches] == [

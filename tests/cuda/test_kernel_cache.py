@@ -1,6 +1,7 @@
 """NVRTC's targets, and the cache of what it compiles. This needs no GPU."""
 
 import errno
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -107,6 +108,16 @@ def test_processes_fill_one_cache_at_once(small, folder):
     paths = {path for process in processes for path in process.communicate()[0].split()}
     assert [process.returncode for process in processes] == [0] * 4
     assert paths == set(map(str, folder.iterdir()))
+
+
+@pytest.mark.parametrize(("cores", "entries"), [(1, 2), (2, 2), (3, 3), (64, 5)])
+def test_idle_cores_compile_what_may_be_needed_later(small, folder, monkeypatch, cores, entries):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(cores))
+    sources = [nvrtc.Source.of(small.file, {"VALUE": value}) for value in range(5)]
+    kernel_cache.fill(sources[:2], "sm_90", later=sources[2:])
+    refuse_to_compile(monkeypatch)
+    kernel_cache.fill(sources[:entries], "sm_90", later=sources[entries:])
+    assert len(list(folder.iterdir())) == entries
 
 
 def test_filling_in_threads(small, folder, monkeypatch):

@@ -139,13 +139,12 @@ class Gpu(Device):
         """Fills the cache on all cores, which is quicker than compiling each at its first use."""
         kernel_cache.fill(sources, self._target)
 
-    def expect(self, sources: Iterable[Source]) -> None:
-        """Those that a call is about to need are compiled together."""
-        new = set(sources) - self._modules.keys()
-        if len(new) > 1:
+    def expect(self, sources: Iterable[Source], later: Iterable[Source] = ()) -> None:
+        """Those that a call is about to need are compiled together, with some that it may need."""
+        if new := set(sources) - self._modules.keys():
             # No thread can start while Python exits. `kernel` meets any other error again.
             with suppress(RuntimeError):
-                self.precompile(new)
+                kernel_cache.fill(new, self._target, later)
 
     def kernel(self, source: Source, name: str) -> Callable[..., None]:
         kernel = self._kernels.get((source, name))

@@ -92,7 +92,15 @@ def binary(source: nvrtc.Source, target: str) -> Path:
     return _store(f"{key}-{_digest(content)}.{suffix}", content)
 
 
-def fill(sources: Iterable[nvrtc.Source], target: str) -> None:
-    """Compiles in threads, since NVRTC runs without the GIL."""
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(lambda source: binary(source, target), dict.fromkeys(sources)))
+def _missing(sources: Iterable[nvrtc.Source], target: str) -> list[nvrtc.Source]:
+    return [source for source in dict.fromkeys(sources) if not _find(_key(source, target))]
+
+
+def fill(sources: Iterable[nvrtc.Source], target: str, later: Iterable[nvrtc.Source] = ()) -> None:
+    """Compiles in threads, since NVRTC runs without the GIL. If there is anything to wait for, the
+    cores that would be idle take the first of those that may be needed `later`."""
+    if missing := _missing(sources, target):
+        cores = len(os.sched_getaffinity(0))
+        missing += _missing(later, target)[: max(cores - len(missing), 0)]
+        with ThreadPoolExecutor(cores) as pool:
+            list(pool.map(lambda source: binary(source, target), missing))
