@@ -10,8 +10,10 @@
 
 /* clang-format off */
 #define USUAL_FUNCTIONS(X)                                                                         \
-    X(exp, 1) X(expm1, 1) X(tanh, 1) X(log, 1) X(log1p, 1) X(pow, 2)                               \
-    X(sin, 1) X(cos, 1) X(tan, 1) X(asin, 1) X(atan, 1) X(erf, 1)
+    X(exp, 1) X(exp2, 1) X(exp10, 1) X(expm1, 1) X(sinh, 1) X(cosh, 1) X(tanh, 1)                  \
+    X(log, 1) X(log2, 1) X(log10, 1) X(log1p, 1) X(asinh, 1) X(acosh, 1) X(atanh, 1)               \
+    X(sin, 1) X(cos, 1) X(tan, 1) X(asin, 1) X(acos, 1) X(atan, 1) X(atan2, 2)                     \
+    X(pow, 2) X(cbrt, 1) X(erf, 1) X(sigmoid, 1)
 /* clang-format on */
 
 enum { VECTORS = 4, GROUP = VECTORS * SB_LANES };

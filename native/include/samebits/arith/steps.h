@@ -85,11 +85,16 @@ SB_INLINE sb_vf64 sb_subnormal_units(sb_vf64 x)
     return sb_from_bits((sb_bits(x) & SB_FRACTION_MASK) | sb_bits(offset)) - offset;
 }
 
+/* Strictly. */
+SB_INLINE sb_mask sb_between(sb_vf64 x, double low, double high)
+{
+    return sb_and(sb_less(x, sb_splat(high)), sb_less(sb_splat(low), x));
+}
+
 /* Finite, and above the smallest normal double. */
 SB_INLINE sb_mask sb_positive_normal_lanes(sb_vf64 x)
 {
-    sb_vf64 smallest_normal = sb_splat(sb_power_of_two(sb_min_exponent(SB_FLOAT64)));
-    return sb_and(sb_less(x, sb_splat(SB_INFINITY)), sb_less(smallest_normal, x));
+    return sb_between(x, sb_power_of_two(sb_min_exponent(SB_FLOAT64)), SB_INFINITY);
 }
 
 /* x·2^n, where x and the result are normal. Only the low 12 bits of n count. */
@@ -110,6 +115,13 @@ SB_INLINE sb_vf64 sb_exponent_value(sb_vu64 n)
     sb_u64 half = 1ULL << (63 - SB_FRACTION_BITS);
     sb_vu64 moved = ((n + half) & (2 * half - 1)) | sb_double_bits(SB_INTEGER_OFFSET);
     return sb_from_bits(moved) - (SB_INTEGER_OFFSET + (double)half);
+}
+
+/* Of a size. That of a subnormal is one below the normal range. */
+SB_INLINE sb_vf64 sb_exponent_lanes(sb_vf64 x)
+{
+    return sb_exponent_value((sb_bits(x) >> SB_FRACTION_BITS) -
+                             (sb_u64)sb_max_exponent(SB_FLOAT64));
 }
 
 #endif

@@ -41,6 +41,14 @@ SB_INLINE sb_vf64 sb_asin_reduced_single(sb_vf64 size, sb_mask high)
     return sb_fma(s * z, sb_horner(z, sb_asin_narrow_poly(), SB_ASIN_NARROW_POLY_TERMS), s);
 }
 
+/* For a size from SB_ATAN_TINY on. The result is NaN outside the domain. */
+SB_INLINE sb_attempt sb_asin_float64(sb_vf64 size, sb_vf64 x)
+{
+    sb_vf64 run = sb_other_leg(size);
+    sb_octant point = sb_fold_octant(size, run);
+    return sb_with_sign_of(sb_circle_pair(point, run, point.steep), x);
+}
+
 SB_INLINE sb_attempt sb_asin_fast(sb_vf64 x, sb_format format)
 {
     sb_vf64 size = sb_abs(x);
@@ -54,14 +62,17 @@ SB_INLINE sb_attempt sb_asin_fast(sb_vf64 x, sb_format format)
     }
 
     sb_vf64 tiny = sb_splat(SB_ATAN_TINY);
-    sb_vf64 rise = sb_max(tiny, size);
-    sb_vf64 run = sb_other_leg(rise);
-    sb_octant point = sb_fold_octant(rise, run);
-    sb_attempt result = sb_with_sign_of(sb_circle_pair(point, run, point.steep), x);
+    sb_attempt result = sb_asin_float64(sb_max(tiny, size), x);
     return sb_with_canonical_nan(sb_overrule(result, sb_less(size, tiny), x));
 }
 
-SB_INLINE sb_attempt sb_asin_usual(sb_vf64 x, sb_format format) { return sb_asin_fast(x, format); }
+/* A NaN fails the test of a pair. */
+SB_INLINE sb_attempt sb_asin_usual(sb_vf64 x, sb_format format)
+{
+    if (format != SB_FLOAT64)
+        return sb_asin_fast(x, format);
+    return sb_only_in(sb_less(sb_splat(SB_ATAN_TINY), sb_abs(x)), sb_asin_float64(sb_abs(x), x));
+}
 
 SB_INLINE sb_attempt sb_acos_fast(sb_vf64 x, sb_format format)
 {
@@ -82,6 +93,8 @@ SB_INLINE sb_attempt sb_acos_fast(sb_vf64 x, sb_format format)
     result.value = sb_abs(result.value);
     return sb_with_canonical_nan(result);
 }
+
+SB_INLINE sb_attempt sb_acos_usual(sb_vf64 x, sb_format format) { return sb_acos_fast(x, format); }
 
 /* For |x| ≤ 1. The square is exact, so the relative error is below 2^-251. */
 SB_INLINE sb_wide sb_wide_other_leg(sb_wide x)

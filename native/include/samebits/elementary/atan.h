@@ -103,6 +103,13 @@ SB_INLINE sb_attempt sb_with_canonical_nan(sb_attempt result)
     return sb_overrule(result, sb_nan_lanes(result.value), sb_splat(SB_NAN));
 }
 
+/* For a size between SB_ATAN_TINY and its inverse. */
+SB_INLINE sb_attempt sb_atan_float64(sb_vf64 size, sb_vf64 x)
+{
+    sb_octant point = sb_fold_octant(size, sb_splat(1));
+    return sb_with_sign_of(sb_octant_pair(point, point.small / point.large), x);
+}
+
 SB_INLINE sb_attempt sb_atan_fast(sb_vf64 x, sb_format format)
 {
     sb_vf64 size = sb_abs(x);
@@ -114,12 +121,17 @@ SB_INLINE sb_attempt sb_atan_fast(sb_vf64 x, sb_format format)
     }
 
     sb_vf64 tiny = sb_splat(SB_ATAN_TINY);
-    sb_octant point = sb_fold_octant(sb_min(sb_splat(1) / tiny, sb_max(tiny, size)), sb_splat(1));
-    sb_attempt result = sb_with_sign_of(sb_octant_pair(point, point.small / point.large), x);
+    sb_attempt result = sb_atan_float64(sb_min(sb_splat(1) / tiny, sb_max(tiny, size)), x);
     return sb_with_canonical_nan(sb_overrule(result, sb_less(size, tiny), x));
 }
 
-SB_INLINE sb_attempt sb_atan_usual(sb_vf64 x, sb_format format) { return sb_atan_fast(x, format); }
+SB_INLINE sb_attempt sb_atan_usual(sb_vf64 x, sb_format format)
+{
+    if (format != SB_FLOAT64)
+        return sb_atan_fast(x, format);
+    sb_mask lanes = sb_between(sb_abs(x), SB_ATAN_TINY, 1 / SB_ATAN_TINY);
+    return sb_only_in(lanes, sb_atan_float64(sb_abs(x), x));
+}
 
 /* The angle of (x, y), which is not the origin. The relative error is below 2^-249, plus three
    times those of x and y. A tiny angle comes out below y/x, as the series is rounded to odd. */

@@ -64,16 +64,30 @@ SB_INLINE sb_attempt sb_atan2_narrow(sb_octant point, sb_format format)
     return sb_test_narrow_or_subnormal(sb_octant_single(point), SB_ATAN_NARROW_MARGIN, format);
 }
 
+SB_INLINE sb_mask sb_atan2_usual_lanes(sb_octant point)
+{
+    sb_vf64 tiny = sb_splat(SB_ATAN_TINY);
+    return sb_and(sb_less(tiny, point.small), sb_less(point.large, sb_splat(1) / tiny));
+}
+
+SB_INLINE sb_attempt sb_atan2_attempt(sb_octant point, sb_vf64 y, sb_format format)
+{
+    return sb_with_sign_of(format == SB_FLOAT64 ? sb_octant_pair(point, point.small / point.large)
+                                                : sb_atan2_narrow(point, format),
+                           y);
+}
+
+SB_INLINE sb_attempt sb_atan2_usual(sb_vf64 y, sb_vf64 x, sb_format format)
+{
+    sb_octant point = sb_fold_half_plane(sb_abs(y), sb_abs(x), x);
+    return sb_only_in(sb_atan2_usual_lanes(point), sb_atan2_attempt(point, y, format));
+}
+
 SB_INLINE sb_attempt sb_atan2_fast(sb_vf64 y, sb_vf64 x, sb_format format)
 {
     sb_octant point = sb_fold_half_plane(sb_abs(y), sb_abs(x), x);
-    sb_vf64 tiny = sb_splat(SB_ATAN_TINY);
-    sb_mask ordinary = sb_and(sb_less(tiny, point.small), sb_less(point.large, sb_splat(1) / tiny));
-    if (!SB_RARELY(sb_any(sb_not(ordinary))))
-        return sb_with_sign_of(format == SB_FLOAT64
-                                   ? sb_octant_pair(point, point.small / point.large)
-                                   : sb_atan2_narrow(point, format),
-                               y);
+    if (!SB_RARELY(sb_any(sb_not(sb_atan2_usual_lanes(point)))))
+        return sb_atan2_attempt(point, y, format);
 
     sb_direction direction = sb_atan2_direction(y, x);
     point = sb_fold_half_plane(direction.rise, direction.run, x);

@@ -149,19 +149,31 @@ SB_INLINE sb_attempt sb_exp_fast(sb_vf64 x, sb_format format)
     return sb_exp_test_single(a, sb_exp_single(a.tame), SB_EXP_NARROW_MARGIN, format);
 }
 
+SB_INLINE sb_attempt sb_exp_usual_pair(sb_exp_argument x, sb_scaled_pair y, sb_vf64 error)
+{
+    return sb_only_in(sb_not(x.extreme), sb_test_scaled(y, error));
+}
+
+/* Masks of −∞ are common, and in a narrower format a clamp is all that they need. */
+SB_INLINE sb_vf64 sb_exp_clamped(sb_exp_argument x)
+{
+    return sb_clamp(x.given, sb_exp_narrow_limit(x));
+}
+
+/* y is the result for sb_exp_clamped. */
+SB_INLINE sb_attempt sb_exp_usual_single(sb_exp_argument x, sb_vf64 y, sb_u64 margin,
+                                         sb_format format)
+{
+    sb_mask saturated = sb_less(sb_splat(sb_exp_narrow_limit(x)), sb_abs(x.given));
+    return sb_only_in(sb_or(sb_not(x.extreme), saturated), sb_test_narrow(y, margin, format));
+}
+
 SB_INLINE sb_attempt sb_exp_usual(sb_vf64 x, sb_format format)
 {
     sb_exp_argument a = sb_exp_classify(x, SB_EXP_BELOW_LN2, SB_EXP_ABOVE_LN2, format);
     if (format == SB_FLOAT64)
-        return sb_only_in(sb_not(a.extreme),
-                          sb_test_scaled(sb_exp_pair(a.tame), sb_splat(SB_EXP_ERROR)));
-
-    /* Masks of −∞ are common, and here a clamp is all that they need. */
-    double limit = sb_exp_narrow_limit(a);
-    sb_mask saturated = sb_less(sb_splat(limit), sb_abs(x));
-    sb_vf64 y = sb_exp_single(sb_clamp(x, limit));
-    return sb_only_in(sb_or(sb_not(a.extreme), saturated),
-                      sb_test_narrow(y, SB_EXP_NARROW_MARGIN, format));
+        return sb_exp_usual_pair(a, sb_exp_pair(a.tame), sb_splat(SB_EXP_ERROR));
+    return sb_exp_usual_single(a, sb_exp_single(sb_exp_clamped(a)), SB_EXP_NARROW_MARGIN, format);
 }
 
 /* eʳ − 1 for |r| ≤ 0.36, to a relative error below 2^-251. */

@@ -38,6 +38,14 @@ SB_INLINE sb_attempt sb_exp2_fast(sb_vf64 x, sb_format format)
     return sb_exp_test_single(a, sb_exp2_single(a.tame), SB_EXP2_NARROW_MARGIN, format);
 }
 
+SB_INLINE sb_attempt sb_exp2_usual(sb_vf64 x, sb_format format)
+{
+    sb_exp_argument a = sb_exp_classify(x, 1, 1, format);
+    if (format == SB_FLOAT64)
+        return sb_exp_usual_pair(a, sb_exp2_pair(a.tame), sb_splat(SB_EXP2_ERROR));
+    return sb_exp_usual_single(a, sb_exp2_single(sb_exp_clamped(a)), SB_EXP2_NARROW_MARGIN, format);
+}
+
 /* The relative error is below 2^-251. Only an integer has a rational result; its f is zero, so
    that result is exact. */
 SB_INLINE sb_wide sb_exp2_accurate(double x)
@@ -70,6 +78,15 @@ SB_INLINE sb_attempt sb_exp10_fast(sb_vf64 x, sb_format format)
     if (format == SB_FLOAT64)
         return sb_exp_test_pair(a, sb_exp10_pair(a.tame), sb_splat(SB_EXP10_ERROR));
     return sb_exp_test_single(a, sb_exp10_single(a.tame), SB_EXP10_NARROW_MARGIN, format);
+}
+
+SB_INLINE sb_attempt sb_exp10_usual(sb_vf64 x, sb_format format)
+{
+    sb_exp_argument a = sb_exp_classify(x, SB_EXP10_BELOW_BINADE, SB_EXP10_ABOVE_BINADE, format);
+    if (format == SB_FLOAT64)
+        return sb_exp_usual_pair(a, sb_exp10_pair(a.tame), sb_splat(SB_EXP10_ERROR));
+    return sb_exp_usual_single(a, sb_exp10_single(sb_exp_clamped(a)), SB_EXP10_NARROW_MARGIN,
+                               format);
 }
 
 /* The relative error is below 2^-243. Only a whole number has a result that is a binary fraction.

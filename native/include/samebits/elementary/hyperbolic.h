@@ -39,14 +39,24 @@ SB_INLINE sb_vf64 sb_sinh_single(sb_vf64 x)
     return half + half / (m + 1.0);
 }
 
+/* For a tame x. */
+SB_INLINE sb_attempt sb_sinh_attempt(sb_vf64 x, sb_format format)
+{
+    if (format == SB_FLOAT64)
+        return sb_hyperbolic_float64(sb_abs(x), -1, sb_flip_sign(sb_splat(2), sb_bits(x)));
+    return sb_test_narrow(sb_sinh_single(x), SB_SINH_NARROW_MARGIN, format);
+}
+
 SB_INLINE sb_attempt sb_sinh_fast(sb_vf64 x, sb_format format)
 {
     sb_expm1_argument a = sb_hyperbolic_classify(x, SB_SINH_LIMIT, format);
-    sb_attempt attempt =
-        format == SB_FLOAT64
-            ? sb_hyperbolic_float64(sb_abs(a.tame), -1, sb_flip_sign(sb_splat(2), sb_bits(x)))
-            : sb_test_narrow(sb_sinh_single(a.tame), SB_SINH_NARROW_MARGIN, format);
-    return sb_expm1_settle(attempt, a, x);
+    return sb_expm1_settle(sb_sinh_attempt(a.tame, format), a, x);
+}
+
+SB_INLINE sb_attempt sb_sinh_usual(sb_vf64 x, sb_format format)
+{
+    sb_expm1_argument a = sb_hyperbolic_classify(x, SB_SINH_LIMIT, format);
+    return sb_only_in(sb_not(a.unusual), sb_sinh_attempt(x, format));
 }
 
 /* The relative error is below 2^-241. */
@@ -66,14 +76,25 @@ SB_INLINE sb_vf64 sb_cosh_single(sb_vf64 x)
     return sb_fma(e, sb_splat(0.5), 0.5 / e);
 }
 
+/* For a tame x. */
+SB_INLINE sb_attempt sb_cosh_attempt(sb_vf64 x, sb_format format)
+{
+    if (format == SB_FLOAT64)
+        return sb_hyperbolic_float64(sb_abs(x), 1, sb_splat(2));
+    return sb_test_narrow(sb_cosh_single(x), SB_COSH_NARROW_MARGIN, format);
+}
+
 SB_INLINE sb_attempt sb_cosh_fast(sb_vf64 x, sb_format format)
 {
     sb_expm1_argument a = sb_hyperbolic_classify(x, SB_SINH_LIMIT, format);
-    sb_attempt attempt =
-        format == SB_FLOAT64
-            ? sb_hyperbolic_float64(sb_abs(a.tame), 1, sb_splat(2))
-            : sb_test_narrow(sb_cosh_single(a.tame), SB_COSH_NARROW_MARGIN, format);
-    return sb_expm1_settle(attempt, a, sb_select(sb_nan_lanes(x), x, sb_splat(1)));
+    return sb_expm1_settle(sb_cosh_attempt(a.tame, format), a,
+                           sb_select(sb_nan_lanes(x), x, sb_splat(1)));
+}
+
+SB_INLINE sb_attempt sb_cosh_usual(sb_vf64 x, sb_format format)
+{
+    sb_expm1_argument a = sb_hyperbolic_classify(x, SB_SINH_LIMIT, format);
+    return sb_only_in(sb_not(a.unusual), sb_cosh_attempt(x, format));
 }
 
 /* The relative error is below 2^-244. */

@@ -77,6 +77,16 @@ SB_INLINE sb_attempt sb_asinh_fast(sb_vf64 x, sb_format format)
     return sb_overrule(result, sb_nan_lanes(x), sb_splat(SB_NAN));
 }
 
+SB_INLINE sb_attempt sb_asinh_usual(sb_vf64 x, sb_format format)
+{
+    if (format != SB_FLOAT64)
+        return sb_asinh_fast(x, format);
+    sb_vf64 size = sb_abs(x);
+    sb_attempt result = sb_asinh_test(sb_log_of_pair(sb_asinh_argument(size)));
+    result.value = sb_flip_sign(result.value, sb_bits(x));
+    return sb_only_in(sb_between(size, SB_ASINH_TINY, SB_ASINH_HUGE), result);
+}
+
 /* acosh x = log(1 + (x − 1) + √(x² − 1)) */
 SB_INLINE sb_attempt sb_acosh_narrow(sb_vf64 x, sb_format format)
 {
@@ -84,15 +94,25 @@ SB_INLINE sb_attempt sb_acosh_narrow(sb_vf64 x, sb_format format)
     return sb_test_narrow(sb_log1p_single(u), SB_ACOSH_NARROW_MARGIN, format);
 }
 
+SB_INLINE sb_attempt sb_acosh_attempt(sb_vf64 x, sb_format format)
+{
+    return format == SB_FLOAT64 ? sb_asinh_test(sb_log_of_pair(sb_acosh_argument(x)))
+                                : sb_acosh_narrow(x, format);
+}
+
+SB_INLINE sb_attempt sb_acosh_usual(sb_vf64 x, sb_format format)
+{
+    return sb_only_in(sb_between(x, 1, SB_ASINH_HUGE), sb_acosh_attempt(x, format));
+}
+
 SB_INLINE sb_attempt sb_acosh_fast(sb_vf64 x, sb_format format)
 {
+    if (!SB_RARELY(sb_any(sb_not(sb_between(x, 1, SB_ASINH_HUGE)))))
+        return sb_acosh_attempt(x, format);
+
     sb_vf64 one = sb_splat(1);
     sb_vf64 huge = sb_splat(SB_ASINH_HUGE);
     sb_mask above_one = sb_less(one, x);
-    if (!SB_RARELY(sb_any(sb_not(sb_and(above_one, sb_less(x, huge))))))
-        return format == SB_FLOAT64 ? sb_asinh_test(sb_log_of_pair(sb_acosh_argument(x)))
-                                    : sb_acosh_narrow(x, format);
-
     sb_vf64 valid = sb_select(above_one, x, huge);
     sb_attempt result = format == SB_FLOAT64
                             ? sb_asinh_extreme(valid, -1, sb_acosh_argument(sb_min(valid, huge)))
@@ -122,12 +142,21 @@ SB_INLINE sb_attempt sb_atanh_attempt(sb_vf64 x, sb_format format)
     return result;
 }
 
+SB_INLINE sb_mask sb_atanh_usual_lanes(sb_vf64 x, sb_format format)
+{
+    return format == SB_FLOAT64 ? sb_between(sb_abs(x), SB_ATANH_TINY, 1)
+                                : sb_less(sb_abs(x), sb_splat(1));
+}
+
+SB_INLINE sb_attempt sb_atanh_usual(sb_vf64 x, sb_format format)
+{
+    return sb_only_in(sb_atanh_usual_lanes(x, format), sb_atanh_attempt(x, format));
+}
+
 SB_INLINE sb_attempt sb_atanh_fast(sb_vf64 x, sb_format format)
 {
     sb_vf64 size = sb_abs(x);
-    sb_mask tested = sb_less(size, sb_splat(1));
-    if (format == SB_FLOAT64)
-        tested = sb_and(tested, sb_less(sb_splat(SB_ATANH_TINY), size));
+    sb_mask tested = sb_atanh_usual_lanes(x, format);
     if (!SB_RARELY(sb_any(sb_not(tested))))
         return sb_atanh_attempt(x, format);
 

@@ -36,6 +36,23 @@ SB_INLINE sb_attempt sb_log10_fast(sb_vf64 x, sb_format format)
     return sb_log_multiple(x, SB_LOG10_FACTOR_HI, SB_LOG10_FACTOR_LO, format);
 }
 
+SB_INLINE sb_attempt sb_log_multiple_usual(sb_vf64 x, double hi, double lo, sb_format format)
+{
+    sb_pair factor = sb_make_pair(sb_splat(hi), sb_splat(lo));
+    return sb_only_in(sb_positive_normal_lanes(x),
+                      sb_log_multiple_attempt(sb_log_split(x), factor, format));
+}
+
+SB_INLINE sb_attempt sb_log2_usual(sb_vf64 x, sb_format format)
+{
+    return sb_log_multiple_usual(x, SB_LOG2_FACTOR_HI, SB_LOG2_FACTOR_LO, format);
+}
+
+SB_INLINE sb_attempt sb_log10_usual(sb_vf64 x, sb_format format)
+{
+    return sb_log_multiple_usual(x, SB_LOG10_FACTOR_HI, SB_LOG10_FACTOR_LO, format);
+}
+
 /* The relative error is below 2^-248. */
 SB_INLINE sb_wide sb_log2_accurate(double x)
 {

@@ -157,14 +157,23 @@ SB_INLINE sb_attempt sb_cbrt_attempt(sb_vf64 x, sb_format format)
     return sb_test_pair(y, y.hi * SB_CBRT_ERROR);
 }
 
+SB_INLINE sb_attempt sb_cbrt_of_normal(sb_vf64 x, sb_format format)
+{
+    sb_attempt result = sb_cbrt_attempt(sb_abs(x), format);
+    result.value = sb_flip_sign(result.value, sb_bits(x));
+    return result;
+}
+
+SB_INLINE sb_attempt sb_cbrt_usual(sb_vf64 x, sb_format format)
+{
+    return sb_only_in(sb_positive_normal_lanes(sb_abs(x)), sb_cbrt_of_normal(x, format));
+}
+
 SB_INLINE sb_attempt sb_cbrt_fast(sb_vf64 x, sb_format format)
 {
     sb_vf64 size = sb_abs(x);
-    if (!SB_RARELY(sb_any(sb_not(sb_positive_normal_lanes(size))))) {
-        sb_attempt result = sb_cbrt_attempt(size, format);
-        result.value = sb_flip_sign(result.value, sb_bits(x));
-        return result;
-    }
+    if (!SB_RARELY(sb_any(sb_not(sb_positive_normal_lanes(size)))))
+        return sb_cbrt_of_normal(x, format);
 
     sb_radicand radicand = sb_radicand_of(size, 3, format);
     sb_attempt result = sb_cbrt_attempt(radicand.normal, format);

@@ -23,17 +23,28 @@ SB_INLINE sb_scaled_pair sb_sigmoid_pair(sb_vf64 x)
     return result;
 }
 
+SB_INLINE sb_vf64 sb_sigmoid_single(sb_vf64 x) { return 1.0 / (1.0 + sb_exp_single(-x)); }
+
 SB_INLINE sb_attempt sb_sigmoid_fast(sb_vf64 x, sb_format format)
 {
     /* The lower tail is that of eˣ. NaN passes through the clamp, written in this order. */
     x = sb_min(sb_splat(SB_SIGMOID_LIMIT), sb_max(sb_splat(-SB_EXP_LIMIT), x));
     sb_exp_argument a = sb_exp_classify(x, SB_EXP_BELOW_LN2, SB_EXP_ABOVE_LN2, format);
-    if (format != SB_FLOAT64) {
-        sb_vf64 y = 1.0 / (1.0 + sb_exp_single(-a.tame));
-        return sb_exp_test_single(a, y, SB_SIGMOID_NARROW_MARGIN, format);
-    }
+    if (format != SB_FLOAT64)
+        return sb_exp_test_single(a, sb_sigmoid_single(a.tame), SB_SIGMOID_NARROW_MARGIN, format);
     sb_scaled_pair y = sb_sigmoid_pair(a.tame);
     return sb_exp_test_pair(a, y, y.y.hi * SB_SIGMOID_ERROR);
+}
+
+SB_INLINE sb_attempt sb_sigmoid_usual(sb_vf64 x, sb_format format)
+{
+    x = sb_min(sb_splat(SB_SIGMOID_LIMIT), x);
+    sb_exp_argument a = sb_exp_classify(x, SB_EXP_BELOW_LN2, SB_EXP_ABOVE_LN2, format);
+    if (format != SB_FLOAT64)
+        return sb_only_in(sb_not(a.extreme),
+                          sb_test_narrow(sb_sigmoid_single(x), SB_SIGMOID_NARROW_MARGIN, format));
+    sb_scaled_pair y = sb_sigmoid_pair(a.tame);
+    return sb_exp_usual_pair(a, y, y.y.hi * SB_SIGMOID_ERROR);
 }
 
 /* The relative error is below 2^-244. */

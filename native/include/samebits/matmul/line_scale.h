@@ -27,13 +27,6 @@ SB_INLINE bool sb_needs_scaling(const sb_survey *lines)
         sb_or(is_huge, sb_less(lines->unit, sb_splat(sb_power_of_two(SB_LEAST_UNSCALED)))));
 }
 
-/* Of a size. That of a subnormal is one below the normal range. */
-SB_INLINE sb_vf64 sb_exponent_lanes(sb_vf64 x)
-{
-    return sb_exponent_value((sb_bits(x) >> SB_FRACTION_BITS) -
-                             (sb_u64)sb_max_exponent(SB_FLOAT64));
-}
-
 /* Takes in one more block. No item is scaled down so far as to lose a bit. */
 SB_INLINE void sb_widen_scale(sb_line_scale *scale, const sb_survey *block, bool is_first)
 {
