@@ -13,6 +13,13 @@ from .timing import best_seconds
 
 MOST = 15
 SUM_LENGTH, SIDE, ROUNDS = 10**6, 512, 3
+REDUCTIONS = ("sum", "var", "norm")
+AXES = {  # the length of a row, and the axis
+    "rows of 4": (4, 1),
+    "rows of 100": (100, 1),
+    "rows of 1,000": (1000, 1),
+    "columns of 1,000": (1000, 0),
+}
 
 
 class Cliff(NamedTuple):
@@ -49,23 +56,49 @@ def _products(rng: np.random.Generator) -> Iterator[Cliff]:
     yield Cliff("matmul with a column of inf", sb.matmul, plain, (with_inf, b))
 
 
-def _sums(rng: np.random.Generator) -> Iterator[Cliff]:
-    x = rng.standard_normal(SUM_LENGTH)
-    kinds = {
+def _ranges(x: Any, rng: np.random.Generator) -> dict[str, Any]:
+    return {
         "near 1e306": x * 1e306,
         "near 1e-160": x * 1e-160,
         "near 1e-310": x * 1e-310,
         "from 1e-320 to 1e306": x * 10 ** rng.uniform(-320, 306, SUM_LENGTH),
     }
-    for name in ("sum", "var", "norm"):
+
+
+def _sums(rng: np.random.Generator) -> Iterator[Cliff]:
+    x = rng.standard_normal(SUM_LENGTH)
+    kinds = _ranges(x, rng)
+    for name in REDUCTIONS:
         for kind, values in kinds.items():
             yield Cliff(f"{name} of values {kind}", getattr(sb, name), (x,), (values,))
+
+
+def _along_axes(rng: np.random.Generator) -> Iterator[list[str]]:
+    """Each row has the worst of the reductions, on the worst of the ranges."""
+    x = rng.standard_normal(SUM_LENGTH)
+    for label, (length, axis) in AXES.items():
+        slowdowns = [
+            _slowdown(
+                partial(getattr(sb, name), axis=axis),
+                *((a.reshape(-1, length),) for a in (x, values)),
+            )
+            for name in REDUCTIONS
+            for values in _ranges(x, rng).values()
+        ]
+        yield [f"the worst of those twelve, along {label}", str(MOST), f"{max(slowdowns):.1f}"]
+
+
+def _slowdown(
+    function: Callable[..., object], plain: tuple[Any, ...], hard: tuple[Any, ...]
+) -> float:
+    slow, quick = best_seconds([partial(function, *hard), partial(function, *plain)], ROUNDS)
+    return slow / quick
 
 
 def rows() -> Iterator[list[str]]:
     yield ["time over our own on plain data", "at most", "float64"]
     for group in (_functions, _products, _sums):
         for cliff in group(np.random.default_rng(0)):
-            calls = [partial(cliff.function, *arguments) for arguments in (cliff.hard, cliff.plain)]
-            hard, plain = best_seconds(calls, ROUNDS)
-            yield [cliff.label, str(cliff.most), f"{hard / plain:.1f}"]
+            slowdown = _slowdown(cliff.function, cliff.plain, cliff.hard)
+            yield [cliff.label, str(cliff.most), f"{slowdown:.1f}"]
+    yield from _along_axes(np.random.default_rng(0))

@@ -261,7 +261,7 @@ def test_contiguous_lines(length, wide):
 
 def test_lines_that_are_unevenly_spaced_reversed_or_repeated(isa):
     rng = np.random.default_rng(0)
-    x = rng.normal(size=(2, 530, 40))[::-1, :515, :37]
+    x = rng.normal(size=(2, 1040, 40))[::-1, :1027, :37]
     y = rng.normal(size=(2, 1, 37))
     expected = [
         [ORACLES["dot"](line, factors, FLOAT64) for line in matrix]

@@ -1,6 +1,7 @@
 """Exact reductions of float64 terms that the first tier must rescale."""
 
 import math
+from functools import partial
 
 import numpy as np
 import pytest
@@ -63,3 +64,75 @@ def test_the_range_changes_along_the_array(stray):
     x[300:900], x[1000] = 0, stray
     check(x, x[::-1] * 2.0**-60)
     check(x[:2100], x[:2100][::-1])
+
+
+def check_rows(x, **options):
+    """Each row, whether it lies along the array or down a column."""
+    kept = np.broadcast_to(options.get("where", True), x.shape)
+    rows = [row[keeps].tolist() for row, keeps in zip(x, kept, strict=True)]
+    oracles = {
+        sb.sum: reductions.exact_sum,
+        sb.mean: statistics.mean,
+        sb.var: statistics.var,
+        sb.std: statistics.std,
+    }
+    if not options:
+        oracles |= {sb.norm: ORACLES["norm-2"], partial(sb.norm, ord=1): ORACLES["norm-1"]}
+    for function, oracle in oracles.items():
+        expected = [oracle(row, FLOAT64) for row in rows]
+        for _ in each_isa():
+            for laid_out in (x, np.asfortranarray(x), np.repeat(x, 2, axis=1)[:, ::2]):
+                assert_bits(function(laid_out, axis=1, **options), expected, FLOAT64)
+
+
+@pytest.mark.parametrize("exponents", [*EXPONENTS, (1022, 1025), (-1030, -1020)], ids=str)
+@pytest.mark.parametrize("shape", [(300, 1), (131, 3), (19, 43)], ids=str)
+def test_many_rows_of_one_range(exponents, shape):
+    rng = np.random.default_rng(0)
+    x = spread(exponents, rng, math.prod(shape)).reshape(shape)
+    check_rows(x)
+    check_rows(x, where=rng.random(shape) < 0.7)
+
+
+@pytest.mark.parametrize("first", [1e-310, 1e300, 1.0])
+@pytest.mark.parametrize("length", [8, 24])
+def test_awkward_rows_among_huge_or_tiny_ones(first, length):
+    """The first row's size decides whether the terms are scaled at once, or only when in doubt."""
+    huge, least, tie = 2.0**900, 5e-324, 2.0**847
+    awkward = [
+        [huge, tie],
+        [huge, tie, least],
+        [huge, tie, -least],
+        [huge, -huge, least],
+        [huge, -huge],
+        [3 * huge, 4 * huge, least],
+        [-0.0] * length,
+        [huge] * length,
+        [least] * length,
+        [least] * (length // 2),
+        [-least] * (length // 2 + 1),
+        [-least],
+        [3 * least] * (length // 2),
+        [1.7e308] * 2,
+        [1.7e308, -1.7e308, 1.0],
+        [math.inf, huge],
+        [-math.inf, math.inf],
+        [math.nan, least],
+        [1.0, 2.0**-53, 2.0**-400],
+    ]
+    x = np.full((2 * len(awkward) + 2, length), first)
+    for row, terms in zip(x[2:], awkward * 2, strict=True):
+        row[:] = terms + [0.0] * (length - len(terms))
+    check_rows(x)
+    numbers = [row[~np.isnan(row)].tolist() for row in x]
+    for function, oracle in ((sb.nansum, reductions.exact_sum), (sb.nanstd, statistics.std)):
+        assert_bits(function(x, axis=1), [oracle(row, FLOAT64) for row in numbers], FLOAT64)
+
+
+def test_a_subnormal_result_is_rounded_once():
+    """To 53 bits, each mean is a tie among the subnormals. In truth it is just beside one."""
+    x, least = np.zeros((48, 32)), 5e-324
+    x[:, 0] = 32 * (2.0**-1023 + np.arange(48) * least)
+    x[:, 1] = np.resize([15, 17, 16], 48) * least
+    check_rows(x)
+    check_rows(-x)

@@ -9,6 +9,7 @@
 #include "../runtime/watch.h"
 #include "loops.h"
 #include "outputs.h"
+#include "scaling.h"
 
 enum {
     LEAST_OUTPUTS = 8,
@@ -18,7 +19,8 @@ enum {
     SHORTEST_LINE = 20,                 /* fewer terms are faster copied to columns */
     LONGEST_LINE = 8 * SB_BLOCK_TERMS,  /* beside more, the cost of a lone output is slight */
     COPIED_LINE_TERMS = SB_BLOCK_TERMS, /* the longest line that repays a copy */
-    STRIP_COLUMNS = 512,
+    STRIP_COLUMNS = 1024,
+    FORESEEN_BYTES = 3072, /* the hardware prefetches a row this long better than we do */
     COPIED_COLUMNS = SB_BLOCK_TERMS / SB_BATCH_ROWS, /* a batch of them is as large as a block */
     SUBTREE_ROOM = 8 * STRIP_COLUMNS,
     DOUBT_SHARE = 16, /* one column on its own costs about as much as this many in a strip */
@@ -65,8 +67,9 @@ static column_buffers take_buffers(sb_workspace *space, const column_job *job)
     const sb_reduce_plan *plan = job->plan;
     sb_i64 width = job->widest;
     sb_i64 subtrees = sb_is_fixed((sb_reduction)plan->reduction) ? count_heights(plan) * width : 0;
-    sb_i64 batch_bytes = job->in_lines ? job->copied_lines * plan->terms * (sb_i64)sizeof(double)
-                                       : SB_BATCH_ROWS * copied_row_bytes(job);
+    sb_i64 line_bytes = job->copied_lines * plan->terms * (sb_i64)sizeof(double);
+    sb_i64 row_bytes = SB_BATCH_ROWS * copied_row_bytes(job);
+    sb_i64 batch_bytes = line_bytes > row_bytes ? line_bytes : row_bytes;
     column_buffers buffers;
     buffers.columns = sb_take(space, width * SB_COLUMN_BYTES);
     buffers.imaginary_columns = sb_take(space, plan->complex_terms ? width * SB_COLUMN_BYTES : 0);
@@ -151,12 +154,14 @@ static void add_rows(const column_job *job, const column_buffers *buffers, sb_st
     if (sb_is_present(&where))
         memset(buffers->masks, 0, SB_BATCH_ROWS * (size_t)piece.padded);
 
+    const bool prefetches =
+        x.in_place && piece.count * sb_format_bytes(piece.format) < FORESEEN_BYTES;
     sb_batch batch = {0};
     for (sb_i64 first = 0; first < job->plan->terms; first += SB_BATCH_ROWS) {
         if ((strip->batches + 1) % BATCHES_BETWEEN_QUESTIONS == 0 && sb_is_stopped())
             return;
         batch.rows = (int)sb_lesser(job->plan->terms - first, SB_BATCH_ROWS);
-        bool more = x.in_place && first + 2LL * SB_BATCH_ROWS <= job->plan->terms;
+        bool more = prefetches && first + 2LL * SB_BATCH_ROWS <= job->plan->terms;
         batch.ahead = more ? SB_BATCH_ROWS * job->x.rows.axes[0].stride : 0;
         read_rows(&x, piece, first, batch.rows, batch.x);
         read_rows(&y, piece, first, batch.rows, batch.y);
@@ -250,19 +255,57 @@ static sb_piece add_copied_lines(const column_job *job, const column_buffers *bu
     return piece;
 }
 
-/* A NaN term makes its result NaN, and the maximum finds those in all columns at once. Takes them
-   off the list, and returns how many doubts are left. */
-static int settle_nans(const column_job *job, const column_buffers *buffers, sb_strip strip,
-                       sb_piece piece, int doubts)
+/* Starts a strip with the first of the outputs [start, end), and gives it all of its terms. */
+static sb_piece add_strip(const column_job *job, const column_buffers *buffers, sb_strip *strip,
+                          sb_i64 start, sb_i64 end)
 {
-    double *maxima = buffers->maxima;
-    int *undecided = buffers->undecided;
-    strip.reduction = SB_MAX;
+    if (job->copied_lines)
+        return add_copied_lines(job, buffers, strip, start, end);
+    if (job->in_lines)
+        return add_lines(job, strip, start, end);
+    sb_piece piece = first_strip(job, start, end);
+    add_rows(job, buffers, strip, piece);
+    if (job->plan->complex_terms)
+        add_imaginary_rows(job, buffers, *strip, piece);
+    return piece;
+}
+
+/* Returns the number of results that it lists as undecided. */
+static int finish_strip(const column_job *job, const column_buffers *buffers, const sb_strip *strip,
+                        sb_piece piece)
+{
+    int doubts = job->column_loops->finish(strip, job->plan->ddof, buffers->results,
+                                           (sb_format)job->plan->out.kind, buffers->undecided);
+    while (doubts && buffers->undecided[doubts - 1] >= piece.count)
+        doubts--;
+    return doubts;
+}
+
+/* Of the sizes. One is NaN where a term is. */
+static void find_maxima(const column_job *job, const column_buffers *buffers, sb_strip strip,
+                        sb_piece piece)
+{
+    strip.reduction = SB_NORM_MAX;
     add_rows(job, buffers, &strip, piece);
-    job->column_loops->finish(&strip, 0, maxima, SB_FLOAT64, NULL);
+    job->column_loops->finish(&strip, 0, buffers->maxima, SB_FLOAT64, NULL);
+}
+
+static int reduce_scaled(const column_job *job, const column_buffers *buffers, sb_strip strip,
+                         sb_piece piece)
+{
+    strip.largest = buffers->maxima;
+    add_rows(job, buffers, &strip, piece);
+    return finish_strip(job, buffers, &strip, piece);
+}
+
+/* A NaN term makes its result NaN. Takes those off the list, and returns how many doubts are left.
+ */
+static int settle_nans(const column_job *job, const column_buffers *buffers, int doubts)
+{
+    int *undecided = buffers->undecided;
     int left = 0;
     for (int i = 0; i < doubts; i++) {
-        if (sb_is_nan(maxima[undecided[i]]))
+        if (sb_is_nan(buffers->maxima[undecided[i]]))
             sb_store(buffers->results, undecided[i], SB_NAN, (sb_format)job->plan->out.kind);
         else
             undecided[left++] = undecided[i];
@@ -270,45 +313,49 @@ static int settle_nans(const column_job *job, const column_buffers *buffers, sb_
     return left;
 }
 
+/* The first strip of the outputs [start, end). It returns how many results it lists as undecided.
+ */
+static int reduce_strip(const column_job *job, const column_buffers *buffers, sb_piece *piece,
+                        sb_i64 start, sb_i64 end)
+{
+    const sb_reduce_plan *plan = job->plan;
+    sb_strip strip = {.reduction = (sb_reduction)plan->reduction,
+                      .format = (sb_format)plan->format,
+                      .skip_nan = plan->skip_nan != 0,
+                      .columns = buffers->columns,
+                      .imaginary_columns = plan->complex_terms ? buffers->imaginary_columns : NULL,
+                      .subtrees = buffers->subtrees};
+    if (sb_seems_to_need_scaling(plan, job->in_lines, start, end)) {
+        *piece = first_strip(job, start, end);
+        find_maxima(job, buffers, strip, *piece);
+        return settle_nans(job, buffers, reduce_scaled(job, buffers, strip, *piece));
+    }
+
+    *piece = add_strip(job, buffers, &strip, start, end);
+    int doubts = finish_strip(job, buffers, &strip, *piece);
+    if (job->in_lines || doubts * DOUBT_SHARE <= piece->count)
+        return doubts;
+    find_maxima(job, buffers, strip, *piece);
+    doubts = settle_nans(job, buffers, doubts);
+    if (doubts * DOUBT_SHARE <= piece->count || !sb_may_gain_from_scaling(plan))
+        return doubts;
+    return settle_nans(job, buffers, reduce_scaled(job, buffers, strip, *piece));
+}
+
 static void reduce_strips(void *argument, sb_workspace space, sb_i64 start, sb_i64 end)
 {
     const column_job *job = argument;
     const sb_reduce_plan *plan = job->plan;
-    sb_format format = (sb_format)plan->out.kind;
     column_buffers buffers = take_buffers(&space, job);
-    double *results = buffers.results;
-    int *undecided = buffers.undecided;
-    sb_strip strip = {.reduction = (sb_reduction)plan->reduction,
-                      .format = (sb_format)plan->format,
-                      .skip_nan = plan->skip_nan != 0,
-                      .columns = buffers.columns,
-                      .imaginary_columns = plan->complex_terms ? buffers.imaginary_columns : NULL,
-                      .subtrees = buffers.subtrees};
-
     while (start < end) {
         sb_piece piece;
-        if (job->copied_lines) {
-            piece = add_copied_lines(job, &buffers, &strip, start, end);
-        } else if (job->in_lines) {
-            piece = add_lines(job, &strip, start, end);
-        } else {
-            piece = first_strip(job, start, end);
-            add_rows(job, &buffers, &strip, piece);
-            if (plan->complex_terms)
-                add_imaginary_rows(job, &buffers, strip, piece);
-        }
+        int doubts = reduce_strip(job, &buffers, &piece, start, end);
         if (sb_is_stopped())
             return;
-
-        int doubts = job->column_loops->finish(&strip, plan->ddof, results, format, undecided);
-        while (doubts && undecided[doubts - 1] >= piece.count)
-            doubts--;
-        if (!job->in_lines && !plan->skip_nan && doubts * DOUBT_SHARE > piece.count)
-            doubts = settle_nans(job, &buffers, strip, piece, doubts);
-        piece.format = format;
-        sb_write_piece(&plan->out, piece, NULL, results);
+        piece.format = (sb_format)plan->out.kind;
+        sb_write_piece(&plan->out, piece, NULL, buffers.results);
         if (doubts)
-            sb_reduce_listed(plan, job->loops, buffers.listed, start, undecided, doubts);
+            sb_reduce_listed(plan, job->loops, buffers.listed, start, buffers.undecided, doubts);
         start += piece.count;
     }
 }

@@ -102,6 +102,9 @@ SB_OUTLINE int sb_strip_finish(const sb_strip *strip, sb_i64 ddof, void *out, sb
             result = sb_spread_result(strip, column, ddof, format);
         else
             result = sb_sum_result(columns, strip, format);
+        if (strip->largest)
+            result =
+                sb_unscale_result(result, columns->exponent * (reduction == SB_VAR ? 2.0 : 1.0));
 
         sb_store(out, column, sb_canonical(result.value), format);
         if (SB_RARELY(sb_any(result.undecided)))

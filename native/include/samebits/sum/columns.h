@@ -4,6 +4,7 @@
 #define SAMEBITS_REDUCE_COLUMNS_H
 
 #include "certified.h"
+#include "column_scale.h"
 #include "decision.h"
 #include "exact.h"
 #include "extreme.h"
@@ -19,7 +20,7 @@ typedef struct {
     sb_vf64 loss;     /* see sb_column_error; for a variance, the largest |x − pivot| */
     sb_pair squares;  /* Σ(x − pivot)² */
     sb_vf64 pivot;    /* the first term */
-    sb_vf64 exponent; /* of a product */
+    sb_vf64 exponent; /* of a product; in a scaled strip, the shift */
 } sb_columns;
 
 enum { SB_COLUMN_BYTES = sizeof(sb_columns) / SB_LANES };
@@ -32,13 +33,13 @@ typedef struct {
     void *columns;           /* SB_COLUMN_BYTES a column, aligned for vectors */
     void *imaginary_columns; /* the same, for a spread of complex terms; otherwise null */
     double *subtrees; /* for a fixed reduction: as in sb_tree, a row for each bit of `batches` */
-    sb_u64 batches;   /* taken so far; only the last may be short */
+    const double *largest; /* if the strip is scaled, the size of each column's largest term */
+    sb_u64 batches;        /* taken so far; only the last may be short */
 } sb_strip;
 
 typedef struct {
     int rows;
-    sb_i64
-        ahead; /* bytes from a row of x to the one that is likely to follow it in the next batch */
+    sb_i64 ahead; /* bytes from a row of x to the one to prefetch for the next batch, or zero */
     const void *x[SB_BATCH_ROWS], *y[SB_BATCH_ROWS];
     const unsigned char *where[SB_BATCH_ROWS]; /* a byte a column, or null in every row */
 } sb_batch;
@@ -69,15 +70,31 @@ SB_INLINE sb_mask sb_true_bytes(const unsigned char *bytes)
 }
 
 /* One row of SB_LANES columns. The functions that take this are specialised on all but its first
-   three members. */
+   four members. */
 typedef struct {
     const sb_batch *batch;
     int column;
     bool skip_nan;
+    sb_vf64 shift;
     sb_reduction reduction;
     sb_format format;
-    bool gaps; /* whether a term may be left out */
+    bool gaps;   /* whether a term may be left out */
+    bool scaled; /* by 2^shift; only with `gaps` */
 } sb_batch_cursor;
+
+SB_INLINE void sb_prefetch_next_batch(sb_batch_cursor at)
+{
+#if SB_LANES > 1
+    if (!at.batch->ahead)
+        return;
+    sb_i64 ahead = at.batch->ahead + (sb_i64)at.column * sb_format_bytes(at.format);
+    SB_UNROLL
+    for (int row = 0; row < SB_BATCH_ROWS; row++)
+        __builtin_prefetch((const char *)at.batch->x[row] + ahead, 0, 2);
+#else
+    (void)at;
+#endif
+}
 
 /* A term is a·b, as in sb_terms. One that is left out becomes `gap`. Counts the others, if any can
    be left out. */
@@ -85,11 +102,6 @@ SB_INLINE sb_terms sb_row_terms(sb_batch_cursor at, int row, sb_vf64 gap, sb_vf6
 {
     bool paired = at.reduction == SB_DOT || at.reduction == SB_FIXED_DOT;
     sb_terms terms;
-#if SB_LANES > 1
-    /* The rows are too short for the hardware to see them coming. */
-    sb_i64 ahead = at.batch->ahead + (sb_i64)at.column * sb_format_bytes(at.format);
-    __builtin_prefetch((const char *)at.batch->x[row] + ahead, 0, 2);
-#endif
     terms.a = sb_load(at.batch->x[row], at.column, at.format);
     terms.b = paired ? sb_load(at.batch->y[row], at.column, at.format) : sb_splat(1);
     if (at.reduction == SB_NORM_1)
@@ -99,7 +111,7 @@ SB_INLINE sb_terms sb_row_terms(sb_batch_cursor at, int row, sb_vf64 gap, sb_vf6
         sb_mask kept = sb_equal(tested, tested);
         if (at.batch->where[0])
             kept = sb_and(kept, sb_true_bytes(at.batch->where[row] + at.column));
-        terms.a = sb_select(kept, terms.a, gap);
+        terms.a = sb_select(kept, at.scaled ? sb_scale_terms(terms.a, at.shift) : terms.a, gap);
         terms.b = sb_select(kept, terms.b, sb_splat(1));
         *count = *count + sb_select(kept, sb_splat(1), sb_splat(0));
     }
@@ -286,12 +298,14 @@ SB_INLINE void sb_tree_rows(sb_columns *columns, sb_batch_cursor at, const sb_st
 }
 
 SB_INLINE void sb_strip_add_as(const sb_strip *strip, const sb_batch *batch, sb_reduction reduction,
-                               sb_format format, bool gaps)
+                               sb_format format, bool gaps, bool scaled)
 {
     sb_batch own = *batch; /* which no store can change */
-    sb_batch_cursor at = {&own, 0, strip->skip_nan, reduction, format, gaps};
+    sb_batch_cursor at = {&own, 0, strip->skip_nan, sb_splat(0), reduction, format, gaps, scaled};
     sb_columns *columns = sb_columns_at(strip, 0);
     for (int width = strip->width; at.column < width; at.column += SB_LANES, columns++) {
+        at.shift = columns->exponent;
+        sb_prefetch_next_batch(at);
         if (sb_is_fixed(reduction))
             sb_tree_rows(columns, at, strip);
         else if (sb_is_extreme(reduction))
@@ -312,14 +326,16 @@ SB_INLINE void sb_strip_add_for(const sb_strip *strip, const sb_batch *batch,
 {
     bool gaps = strip->skip_nan || batch->where[0];
     bool wide = reduction == SB_PROD || strip->format == SB_FLOAT64;
-    if (wide && gaps)
-        sb_strip_add_as(strip, batch, reduction, SB_FLOAT64, true);
+    if (sb_can_be_scaled(reduction) && strip->largest)
+        sb_strip_add_as(strip, batch, reduction, SB_FLOAT64, true, true);
+    else if (wide && gaps)
+        sb_strip_add_as(strip, batch, reduction, SB_FLOAT64, true, false);
     else if (wide)
-        sb_strip_add_as(strip, batch, reduction, SB_FLOAT64, false);
+        sb_strip_add_as(strip, batch, reduction, SB_FLOAT64, false, false);
     else if (gaps)
-        sb_strip_add_as(strip, batch, reduction, SB_FLOAT32, true);
+        sb_strip_add_as(strip, batch, reduction, SB_FLOAT32, true, false);
     else
-        sb_strip_add_as(strip, batch, reduction, SB_FLOAT32, false);
+        sb_strip_add_as(strip, batch, reduction, SB_FLOAT32, false, false);
 }
 
 /* Each reduction and format gets loops of its own, by way of the two functions above. */
@@ -348,8 +364,16 @@ SB_OUTLINE void sb_strip_start(sb_strip *strip)
     sb_vf64 zero = sb_splat(0);
     sb_vf64 start = sb_splat(sb_is_extreme(strip->reduction) ? -SB_INFINITY : -0.0);
     sb_columns empty = {zero, {start, zero}, zero, {zero, zero}, zero, zero};
-    for (int column = 0; column < strip->width; column += SB_LANES)
+    for (int column = 0; column < strip->width; column += SB_LANES) {
+        if (strip->largest) {
+            sb_vf64 largest = sb_load(strip->largest, column, SB_FLOAT64);
+            empty.exponent = sb_column_shift(largest);
+            if (!sb_is_spread(strip->reduction))
+                empty.loss =
+                    sb_select(sb_zero_lanes(largest), zero, sb_splat(SB_DROPPED_TERMS_ERROR));
+        }
         *sb_columns_at(strip, column) = empty;
+    }
     strip->batches = 0;
 }
 

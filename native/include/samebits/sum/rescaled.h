@@ -27,9 +27,23 @@ SB_INLINE double sb_largest_size(const double *x, int count)
     return sb_largest_lane(sb_max(even, odd));
 }
 
-/* Makes the copy, x·2^shift, and adds its shift to `*total`. It works on the bits, since a
-   subnormal factor slows some CPUs a hundredfold. Returns false unless x is finite, and not all
-   zeros. */
+/* x·2^shift, or a zero if |x| < least_kept. It works on the bits, since a subnormal factor slows
+   some CPUs a hundredfold. Only the low 12 bits of the shift count. */
+SB_INLINE sb_vf64 sb_rescale_lanes(sb_vf64 x, sb_vu64 shift, sb_vf64 least_kept)
+{
+    const sb_vf64 least_normal = sb_splat(sb_power_of_two(sb_min_exponent(SB_FLOAT64)));
+    const sb_vf64 zero = sb_splat(0), size = sb_abs(x);
+
+    /* A subnormal gets a leading one, and loses it again once it is scaled. */
+    sb_vu64 one = sb_bits(sb_select(sb_less(size, least_normal), least_normal, zero));
+    sb_vf64 lifted = sb_add_exponent(sb_from_bits(sb_bits(size) | one), shift);
+    sb_vf64 lift =
+        sb_select(sb_less(size, least_normal), sb_add_exponent(least_normal, shift), zero);
+    return sb_flip_sign(sb_select(sb_less(size, least_kept), zero, lifted - lift), sb_bits(x));
+}
+
+/* Makes the copy, x·2^shift, and adds its shift to `*total`. Returns false unless x is finite, and
+   not all zeros. */
 SB_OUTLINE bool sb_rescale(double *copy, const double *x, int count, int *total)
 {
     const double largest = sb_largest_size(x, count);
@@ -38,18 +52,11 @@ SB_OUTLINE bool sb_rescale(double *copy, const double *x, int count, int *total)
     const int least = sb_min_exponent(SB_FLOAT64), shift = SB_RESCALED_TOP - sb_exponent(largest);
     const int floor = -SB_RESCALED_TOP - shift;
     const sb_vf64 least_kept = sb_splat(floor < least ? 0 : sb_power_of_two(floor));
-    const sb_vf64 least_normal = sb_splat(sb_power_of_two(least)), zero = sb_splat(0);
-    sb_mask has_nan = sb_nan_lanes(zero);
+    sb_mask has_nan = sb_nan_lanes(sb_splat(0));
     for (int i = 0; i < count; i += SB_LANES) {
-        sb_vf64 value = sb_load(x, i, SB_FLOAT64), size = sb_abs(value);
-        /* A subnormal gets a leading one, and loses it again once it is scaled. */
-        sb_vu64 one = sb_bits(sb_select(sb_less(size, least_normal), least_normal, zero));
-        sb_vu64 shifts = sb_splat_bits((sb_u64)shift);
-        sb_vf64 lifted = sb_add_exponent(sb_from_bits(sb_bits(size) | one), shifts);
-        sb_vf64 lift =
-            sb_select(sb_less(size, least_normal), sb_add_exponent(least_normal, shifts), zero);
-        sb_vf64 scaled = sb_select(sb_less(size, least_kept), zero, lifted - lift);
-        sb_store(copy, i, sb_flip_sign(scaled, sb_bits(value)), SB_FLOAT64);
+        sb_vf64 value = sb_load(x, i, SB_FLOAT64);
+        sb_store(copy, i, sb_rescale_lanes(value, sb_splat_bits((sb_u64)shift), least_kept),
+                 SB_FLOAT64);
         has_nan = sb_or(has_nan, sb_nan_lanes(value));
     }
     *total += shift;
