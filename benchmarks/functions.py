@@ -58,12 +58,14 @@ def ordinary_rows() -> Iterator[list[str]]:
 def _layout_ratios(format: Format) -> dict[str, float]:
     x, y = (format.array(argument).copy() for argument in _ordinary("pow", format))
     out, spaced, rows = np.empty_like(x), np.repeat(x, 2)[::2], x.reshape(-1, ROW_LENGTH)
+    on_a_line = rivals.placed(out, 0)
     calls: dict[str, Callable[[Any], object]] = {
         "log": lambda library: library.log(x, out=out),
         "log of every second element": lambda library: library.log(spaced, out=out),
         "pow with a number as the exponent": lambda library: library.power(x, 1.3, out=out),
         "atan2 with a broadcast row": lambda library: library.atan2(rows, y[:ROW_LENGTH]),
         "multiply by a number": lambda library: library.multiply(x, 1.3, out=out),
+        "add, where out starts on a cache line": lambda library: library.add(x, y, out=on_a_line),
     }
     ratios = {}
     for label, call in calls.items():

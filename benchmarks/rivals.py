@@ -21,6 +21,9 @@ from samebits import _cpu
 from .timing import Call
 
 _SCIPY_NAMES = {"sigmoid": "expit", "lgamma": "gammaln", "tgamma": "gamma"}
+_PAGE_BYTES = 4096
+# Of the result and the arguments. As most of NumPy's arrays do, each starts inside a cache line.
+_OPERAND_PLACES = (16, 1056, 2096, 3088)
 _SLEEF_TARGETS = {"avx512": ("avx512f", 64), "avx2": ("avx2", 32), "neon": ("advsimd", 16)}
 _SLEEF_ACCURACIES = ("u10", "u05", "u15")  # 1 ULP, or else the best that it has
 
@@ -54,9 +57,23 @@ def _has(library: str, symbol: str) -> bool:
     return path is not None and hasattr(ctypes.CDLL(path), symbol)
 
 
+def placed(array: Any, place: int) -> Any:
+    """A copy at that place in a page. Left to chance, the place can double a quick loop's time."""
+    room = np.empty(array.nbytes + _PAGE_BYTES, np.uint8)
+    start = (place - room.ctypes.data) % _PAGE_BYTES
+    copy = room[start : start + array.nbytes].view(array.dtype)
+    copy[:] = array
+    return copy
+
+
+def _operands(format: Format, arguments: Sequence[Values]) -> list[Any]:
+    """The result, and then the arguments."""
+    return [*map(placed, map(format.array, [arguments[0], *arguments]), _OPERAND_PLACES)]
+
+
 def with_out(function: Callable[..., Any], format: Format, arguments: Sequence[Values]) -> Call:
-    arrays = [format.array(argument).copy() for argument in arguments]
-    return functools.partial(function, *arrays, out=np.empty_like(arrays[0]))
+    out, *arrays = _operands(format, arguments)
+    return functools.partial(function, *arrays, out=out)
 
 
 def _loop_call(loops: ctypes.CDLL, format: Format, arguments: Sequence[Values]) -> Call:
@@ -74,8 +91,8 @@ def numpy_function(name: str, format: Format, arguments: Sequence[Values]) -> Ca
 def torch_function(name: str, format: Format, arguments: Sequence[Values]) -> Call | None:
     if not (function := getattr(torch(), name, getattr(_optional("torch.special"), name, None))):
         return None
-    tensors = [torch().from_numpy(format.array(argument).copy()) for argument in arguments]
-    return functools.partial(function, *tensors, out=torch().empty_like(tensors[0]))
+    out, *tensors = map(torch().from_numpy, _operands(format, arguments))
+    return functools.partial(function, *tensors, out=out)
 
 
 def sleef_function(name: str, format: Format, arguments: Sequence[Values]) -> Call | None:
