@@ -21,8 +21,8 @@ set_source_files_properties(cpu/runtime/dispatch.c PROPERTIES COMPILE_DEFINITION
 
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
   # Without these, GCC leaves the steps of one vector after those of another.
-  set_source_files_properties(cpu/map/isa/usual.c PROPERTIES COMPILE_OPTIONS
-    "-fschedule-insns;-fsched-pressure")
+  set_source_files_properties(cpu/map/isa/usual.c cpu/map/isa/singles_path.c
+    PROPERTIES COMPILE_OPTIONS "-fschedule-insns;-fsched-pressure")
 endif()
 
 if(CMAKE_SYSTEM_NAME STREQUAL "WASI")

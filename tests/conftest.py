@@ -28,6 +28,8 @@ if not ON_A_CARD and not mock_gpu.missing():
 QUICK_ON_THE_MOCK = {"test_cuda_host", "test_mock_gpu", "test_mock_instructions", "test_command"}
 
 collect_ignore = ["aarch64"]  # `make aarch64-run` sets up an emulator for those
+if "avx512" not in _cpu.available_isas():
+    collect_ignore.append("functions/test_singles_bounds.py")  # no other has that path
 
 hypothesis.settings.register_profile(
     "seeded",

@@ -2,17 +2,21 @@
 
     make exhaustive [NAMES="exp log"]
 
-Both run on every vector instruction set of this CPU. Progress is kept in build/, for this very
-library, so the command can be stopped and run again.
+Both run on every vector instruction set of this CPU. With AVX-512, the bounds of the singles path
+are checked on every input too. Progress is kept in build/, for this very library, so the command
+can be stopped and run again.
 """
 
 import hashlib
 import sys
+import tempfile
+from pathlib import Path
 
 import numpy as np
 
 import probe
 import samebits as sb
+import singles_probe
 from conformance import float32_digests, float64_sample
 from conformance.formats import FLOAT32, FLOAT64
 from conformance.oracle import functions
@@ -72,6 +76,14 @@ def check_float64(name):
             fail(name, FLOAT64, arguments, functions.rounded(name, FLOAT64, *arguments))
 
 
+def check_singles_bound(name):
+    with tempfile.TemporaryDirectory() as folder:
+        worst = singles_probe.Probe(Path(folder)).sweep(singles_probe.SWEPT[name])
+    print(f"{name}: the singles path errs by {worst.share:.3f} of its bound, at {worst.arguments}")
+    if worst.share >= 1:
+        sys.exit(1)
+
+
 def main(names):
     library = hashlib.sha256(next(installed("lib").glob("libsamebits.*")).read_bytes()).hexdigest()
     log = probe.ROOT / "build" / f"every-input-{library[:16]}-{'-'.join(ISAS)}"
@@ -87,6 +99,8 @@ def main(names):
 
     for name in names or FUNCTIONS:
         once(f"{name} float64", check_float64, name)
+        if name in singles_probe.SWEPT and "avx512" in ISAS:
+            once(f"{name} singles", check_singles_bound, name)
         if name in float32_digests.NAMES:
             for first in range(0, 1 << 32, float32_digests.PART):
                 once(f"{name} {first:08x}", check_float32, name, first, digests[name, first])

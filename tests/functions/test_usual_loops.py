@@ -15,7 +15,7 @@ from conformance.oracle import functions
 from support import each_isa
 
 SOURCE = (probe.ROOT / "native" / "cpu" / "map" / "isa" / "usual.c").read_text(encoding="utf-8")
-LARGEST_GROUP = 32
+LARGEST_GROUP = 64  # that of the singles path
 
 each_function = pytest.mark.parametrize("name", re.findall(r"X\((\w+), \d\)", SOURCE))
 each_format = pytest.mark.parametrize("wide", [FLOAT64, FLOAT32], ids=str)
@@ -57,3 +57,21 @@ def test_scattered_among_ordinary_values_and_in_place(name, wide, share):
         arrays = [wide.array(column).copy() for column in arguments]
         obtained = getattr(sb, name)(*arrays, out=arrays[-1])
         assert not probe.mismatches(arguments, obtained, expected, wide), isa
+
+
+@pytest.mark.parametrize("name", ["exp", "tanh", "pow"])
+@pytest.mark.parametrize("step", [1, 2])
+def test_long_runs_of_arguments_that_the_singles_path_leaves(name, step):
+    """It pauses, over several pieces of a strided array, and then starts again."""
+    rng, lengths = np.random.default_rng(0), [700, 600, 20_000, 3000, 100, 40_001]
+    few = samples.ordinary(name, FLOAT32, 500, rng)
+    few[0][:250] = np.ldexp(few[0][:250], -135).astype(np.float32) if name != "exp" else -100
+    expected = functions.rounded(name, FLOAT32, *few)
+    chosen = np.concatenate(
+        [rng.integers(250, size=length) + 250 * (i % 2 == 0) for i, length in enumerate(lengths)]
+    )
+    arguments = [column[chosen] for column in few]
+    for isa in each_isa():
+        arrays = [np.repeat(FLOAT32.array(column), step)[::step] for column in arguments]
+        obtained = getattr(sb, name)(*arrays, out=arrays[0]).copy()
+        assert not probe.mismatches(arguments, obtained, expected[chosen], FLOAT32), isa

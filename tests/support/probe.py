@@ -41,10 +41,10 @@ ACCURATE_BITS = {Evidence.WIDE: 240, Evidence.WORST_CASES: 200, Evidence.EXACT: 
 REFERENCE = gmpy2.context(precision=320)
 
 
-def shared_library(name, folder, level="-O1"):
+def shared_library(name, folder, level="-O1", *others):
     """Builds a file of tests/native, and returns the library's path."""
     path, source = folder / f"{name}.so", ROOT / "tests" / "native" / f"{name}.c"
-    options = [*STRICT, level, "-shared", "-fPIC", f"-I{INCLUDE}"]
+    options = [*STRICT, level, *others, "-shared", "-fPIC", f"-I{INCLUDE}"]
     subprocess.run([CC, *options, source, "-o", path], check=True)
     return path
 

@@ -6,6 +6,9 @@
 
 #include "../runtime/isa.h"
 
+/* No function leaves its vector path for this argument. */
+#define SB_FILLER 0.5
+
 typedef struct {
     const void *arrays[SB_MAX_INPUTS];
 } sb_inputs;
@@ -44,5 +47,19 @@ typedef struct {
 } sb_single_loops;
 
 SB_DECLARE_PER_ISA(sb_single_loops);
+
+typedef struct {
+    sb_i64 done;
+    int undecided; /* of those, which the general loop had to take */
+} sb_singles_progress;
+
+/* For float32. It does whole groups of values, and stops after some number of undecided ones. */
+typedef sb_singles_progress sb_singles_path_loop(sb_i64 count, float *out, const sb_inputs *inputs);
+
+typedef struct {
+    sb_singles_path_loop *map[SB_FUNCTION_COUNT]; /* null for a function that has none */
+} sb_singles_path_loops;
+
+SB_DECLARE_PER_ISA(sb_singles_path_loops);
 
 #endif

@@ -13,15 +13,13 @@ enum {
     ARITHMETIC_CHUNK = 1 << 21 /* bytes of results, since memory sets the pace */
 };
 
-/* No function leaves its vector path for this argument. */
-#define FILLER 0.5
-
 typedef struct {
     const sb_map_plan *plan;
     const sb_loops *loops;
     sb_map_means means;
     int parts;            /* of a result */
     sb_i64 staged_values; /* the most that a buffer must take */
+    bool is_plain;        /* every operand is */
 } map_job;
 
 /* A broadcast number is the same in every piece. */
@@ -34,6 +32,7 @@ static bool is_constant(const sb_view *view)
 typedef struct {
     void *operands[SB_MAX_INPUTS], *results;
     sb_inputs inputs;
+    sb_i64 pause; /* see sb_map_values */
 } map_buffers;
 
 SB_INLINE map_buffers take_buffers(sb_workspace *space, const map_job *job)
@@ -57,9 +56,9 @@ static const void *read_input(const map_job *job, const sb_view *view, sb_piece 
 {
     if (sb_parts(view) == job->parts) {
         const void *values = sb_in_place(view, piece);
-        return values ? values : sb_read_piece(view, piece, FILLER, buffer);
+        return values ? values : sb_read_piece(view, piece, SB_FILLER, buffer);
     }
-    char *values = sb_read_piece(view, piece, FILLER, buffer);
+    char *values = sb_read_piece(view, piece, SB_FILLER, buffer);
     if (piece.format == SB_FLOAT64)
         add_imaginary_parts_as(sizeof(double), values, (size_t)piece.padded);
     else
@@ -84,7 +83,8 @@ static void map_piece(const map_job *job, sb_piece piece, map_buffers *buffers)
                              piece.format);
     else
         sb_map_values(&job->means,
-                      (sb_map_rest){piece.format, piece.padded, results, buffers->inputs});
+                      (sb_map_rest){piece.format, piece.padded, results, buffers->inputs},
+                      &buffers->pause);
     if (out)
         return;
 
@@ -94,10 +94,25 @@ static void map_piece(const map_job *job, sb_piece piece, map_buffers *buffers)
     sb_write_piece(&plan->out, piece, masked ? mask : NULL, results);
 }
 
+/* Whole vectors of plain operands need no pieces. Returns where it stopped. */
+static sb_i64 map_plain_range(const map_job *job, sb_i64 start, sb_i64 end)
+{
+    const sb_map_plan *plan = job->plan;
+    const sb_i64 count = (end - start) & -job->loops->lanes;
+    sb_map_rest rest = {
+        (sb_format)plan->out.kind, count, sb_item_address(&plan->out, start), {{NULL}}};
+    for (int i = 0; i < SB_MAX_INPUTS && sb_is_present(&plan->inputs[i]); i++)
+        rest.inputs.arrays[i] = sb_item_address(&plan->inputs[i], start);
+    sb_map_values(&job->means, rest, &(sb_i64){0});
+    return start + count;
+}
+
 static void map_range(void *argument, sb_workspace space, sb_i64 start, sb_i64 end)
 {
     const map_job *job = argument;
     sb_format format = (sb_format)job->plan->out.kind;
+    if (job->is_plain && job->plan->function != SB_CONVERT)
+        start = map_plain_range(job, start, end);
     map_buffers buffers = take_buffers(&space, job);
     int most_items = job->parts > 1 ? SB_BLOCK_TERMS / 2 : SB_BLOCK_TERMS;
     while (start < end) {
@@ -118,11 +133,9 @@ static bool has_plain_operands(const sb_map_plan *plan)
     return plain;
 }
 
-#define IS_FUNCTION(name, arity) plan->function == SB_FUNCTION_##name ||
-
 static sb_i64 chunk_of(const sb_map_plan *plan)
 {
-    bool is_arithmetic = SB_BASIC_FUNCTIONS(IS_FUNCTION) plan->function == SB_CONVERT;
+    bool is_arithmetic = sb_is_arithmetic(plan->function) || plan->function == SB_CONVERT;
     return is_arithmetic ? ARITHMETIC_CHUNK / plan->out.item_bytes : FUNCTION_CHUNK;
 }
 
@@ -131,9 +144,14 @@ bool sb_map(sb_context *context, const sb_map_plan *plan)
     sb_isa isa = sb_current_isa();
     int parts = sb_parts(&plan->out);
     sb_i64 values = sb_lesser(plan->count, SB_BLOCK_TERMS) * parts;
-    bool stages_little = values <= SB_LONGEST_GRANULE || has_plain_operands(plan);
-    map_job job = {plan, SB_FOR_ISA(isa, sb_loops), sb_means_of(isa, plan), parts,
-                   stages_little ? SB_LONGEST_GRANULE : values};
+    bool is_plain = has_plain_operands(plan);
+    bool stages_little = values <= SB_LONGEST_GRANULE || is_plain;
+    map_job job = {plan,
+                   SB_FOR_ISA(isa, sb_loops),
+                   sb_means_of(isa, plan),
+                   parts,
+                   stages_little ? SB_LONGEST_GRANULE : values,
+                   is_plain};
     sb_workspace measured = {0};
     take_buffers(&measured, &job);
     if (!sb_reserve(context, measured))

@@ -10,7 +10,8 @@ typedef struct {
     const sb_loops *loops;
     sb_map_loop *general;
     sb_usual_loop *usual;
-    int group;                      /* of the usual loop */
+    int group; /* of the usual loop */
+    sb_singles_path_loop *singles_path;
     const sb_single_loops *singles; /* if a format of 16 bits goes by way of float32 */
 } sb_map_means;
 
@@ -22,9 +23,13 @@ typedef struct {
     sb_inputs inputs;
 } sb_map_rest;
 
+bool sb_is_arithmetic(sb_i64 function);
+
 /* For a conversion it is empty. */
 sb_map_means sb_means_of(sb_isa isa, const sb_map_plan *plan);
 
-void sb_map_values(const sb_map_means *means, sb_map_rest rest);
+/* `pause` is the number of values to do before the singles path is tried again. It starts at zero,
+   and carries over from one piece of an array to the next. */
+void sb_map_values(const sb_map_means *means, sb_map_rest rest, sb_i64 *pause);
 
 #endif

@@ -29,6 +29,17 @@ SB_INLINE sb_fp_mode sb_set_default_fp_mode(void)
     return saved;
 }
 
+enum { SB_MXCSR_FLUSHING = 0x8040 }; /* subnormal results and arguments count as zero */
+
+/* From the default mode. Only x86-64 has code that needs it. */
+SB_INLINE sb_fp_mode sb_flush_subnormals(void)
+{
+    sb_fp_mode saved;
+    __asm__ volatile("stmxcsr %0" : "=m"(saved) : : "memory");
+    sb_restore_fp_mode(saved | SB_MXCSR_FLUSHING);
+    return saved;
+}
+
 #elif defined(__aarch64__)
 
 typedef struct {
