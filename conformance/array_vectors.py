@@ -7,7 +7,15 @@ import numpy as np
 
 from . import reduction_vectors, terms
 from .formats import BFLOAT16, FLOAT16, FLOAT32, FLOAT64, FORMATS, Format
-from .notation import Argument, Stream, below, explicit, integers, joined, listed_or_hashed
+from .notation import (
+    Argument,
+    Stream,
+    below,
+    case_line,
+    explicit,
+    integers,
+    joined,
+)
 from .oracle import accumulator, arrays, cumsum, reductions
 from .terms import Kind
 
@@ -31,10 +39,7 @@ class Section(NamedTuple):
         return max(self.x, self.y, key=lambda format: format.precision)
 
     def line(self, arguments: list[Argument], results: list[float], **options: object) -> str:
-        given = [(key, value) for key, value in options.items() if value is not None]
-        words = [f"{key}={getattr(value, 'text', value)}" for key, value in given]
-        words += [argument.text for argument in arguments]
-        return f"{' '.join(words)} = {listed_or_hashed(results, self.target)}"
+        return case_line(options, arguments, results, self.target)
 
     def hard_lists(self) -> list[list[float]]:
         return terms.hard_lists(self.name, self.x, self.target)

@@ -10,7 +10,15 @@ from . import terms
 from .array_vectors import PRODUCTS, Layout, Product
 from .complex_vectors import COMPLEX, numbers, parts_of
 from .formats import FLOAT32, FLOAT64, Format
-from .notation import Argument, Stream, below, explicit, integers, joined, listed_or_hashed
+from .notation import (
+    Argument,
+    Stream,
+    below,
+    case_line,
+    explicit,
+    integers,
+    joined,
+)
 from .oracle import arrays, complex_reductions
 from .reduction_vectors import hard_terms
 from .terms import Kind
@@ -91,10 +99,7 @@ class Section(NamedTuple):
         return [numbers(x), *(y if self.y_is_real else map(numbers, y))]
 
     def line(self, arguments: list[Argument], results: object, **options: object) -> str:
-        given = {key: getattr(value, "text", value) for key, value in options.items()}
-        words = [f"{key}={value}" for key, value in given.items() if value is not None]
-        words += [argument.text for argument in arguments]
-        return f"{' '.join(words)} = {listed_or_hashed(parts_of(results).tolist(), self.target)}"
+        return case_line(options, arguments, parts_of(results).tolist(), self.target)
 
 
 def _hard_matrix(format: Format) -> NDArray[np.complex128]:

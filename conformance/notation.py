@@ -2,7 +2,7 @@
 
 import hashlib
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -129,3 +129,16 @@ def below(seed: int, length: int, bound: int) -> Argument:
 def joined(*parts: Argument) -> Argument:
     texts, values = zip(*parts, strict=True)
     return Argument(",".join(texts), np.concatenate(values))
+
+
+def case_line(
+    options: Mapping[str, object],
+    arguments: Sequence[Argument],
+    results: Sequence[float],
+    format: Format,
+) -> str:
+    """An option that is None is left out."""
+    given = {key: getattr(value, "text", value) for key, value in options.items()}
+    words = [f"{key}={value}" for key, value in given.items() if value is not None]
+    words += [argument.text for argument in arguments]
+    return f"{' '.join(words)} = {listed_or_hashed(results, format)}"

@@ -25,7 +25,7 @@ if not ON_A_CARD and not mock_gpu.missing():
     mock_gpu.install()
 
 # These need few kernels. Any other test on the mock is slow, since NVRTC takes a second for each.
-QUICK_ON_THE_MOCK = {"test_cuda_host", "test_mock_gpu", "test_mock_instructions", "test_command"}
+QUICK_ON_THE_MOCK = {"test_cuda_host", "test_mock_gpu", "test_mock_instructions", "test_conform"}
 
 collect_ignore = ["aarch64"]  # `make aarch64-run` sets up an emulator for those
 if "avx512" not in _cpu.available_isas():
