@@ -159,6 +159,7 @@ GAPS = {
     'cupy.ReductionKernel("T x", "T y", "x", "a * b", "y = a", "1")(x)': "the order of its terms",
     'cupy._core.create_ufunc("mine", ["d->d"], "out0 = in0")(x)': "cupy.mine on float64",
     "y.flat[1:] = y[:-1]; y": "the values are a view of the array",
+    "xp.concatenate([y[2:], y[:2]], out=y)": "the values are a view of the array",
     "xp.fill_diagonal(m[:4, :4], m[:4, 0])": "the values are a view of the array",
     "xp.poly1d(x[:3])(y)": "cupy.polyval (through cupy.power) on float64",
     'scipy("ndimage").generic_filter1d(m, cupy.RawKernel("", "f"), 3)': "generic_filter1d on float",

@@ -11,6 +11,10 @@ from ..numpy_layer.gaps import report
 from ..numpy_layer.routes import Function
 from .values import Array, inexact_dtype, is_negative_zero
 
+_READS_WHAT_IT_WROTE = (
+    "the values are a view of the array, and NumPy would read what it has just written"
+)
+
 # The first launch finds the last position of each index. In the second only that one writes.
 _SCATTER = cupy.ElementwiseKernel(
     "T value, S index, int64 positions, int64 inner, int64 length, bool writes",
@@ -70,10 +74,16 @@ def _set_items(original: Function, a: Array, index: Any, value: Any) -> None:
     original(a, index, _apart_from(a[index], value) if _overlaps(a, value) else value)
 
 
+def _concatenate(original: Function, parts: Any, axis: int, out: Any = None, *args: Any) -> Any:
+    parts = list(parts)
+    if isinstance(out, cupy.ndarray) and any(_overlaps(out, part) for part in parts):
+        report("cupy.concatenate", out.dtype, _READS_WHAT_IT_WROTE)
+    return original(parts, axis, out, *args)
+
+
 def _set_flat_items(original: Function, items: Any, index: Any, value: Any) -> None:
     if _overlaps(items.base, value) and value.size > 1:
-        remark = "the values are a view of the array, and NumPy would read what it has just written"
-        report("cupy.flatiter.__setitem__", value.dtype, remark)
+        report("cupy.flatiter.__setitem__", value.dtype, _READS_WHAT_IT_WROTE)
     original(items, index, value)
 
 
@@ -115,5 +125,6 @@ def install() -> None:
     stand_ins.replace(cupy.flatiter, "__setitem__", _set_flat_items)
     stand_ins.replace(cupy.ndarray, "fill", _fill)
     stand_ins.replace(cupy.ndarray, "get", _get)
+    stand_ins.replace(cupy._core, "concatenate_method", _concatenate)
     stand_ins.replace(cupy, "copyto", _copy_to)
     stand_ins.replace(cupy, "asfortranarray", _in_fortran_order)
