@@ -80,6 +80,7 @@ class Gpu(Device):
         self._shapes = _launch_shapes(self._properties["multiProcessorCount"])
         self._chosen_shapes = [self._shapes["default"]]  # the last counts
         self._sharing: torch_streams.Sharing | None = None
+        self._expected: set[Source] = set()
         self._modules: dict[Source, Any] = {}
         self._kernels: dict[tuple[Source, str], Callable[..., None]] = {}
         self._recent: calls.Recent = OrderedDict()
@@ -141,7 +142,8 @@ class Gpu(Device):
 
     def expect(self, sources: Iterable[Source], later: Iterable[Source] = ()) -> None:
         """Those that a call is about to need are compiled together, with some that it may need."""
-        if new := set(sources) - self._modules.keys():
+        if new := set(sources) - self._expected:
+            self._expected |= new
             # No thread can start while Python exits. `kernel` meets any other error again.
             with suppress(RuntimeError):
                 kernel_cache.fill(new, self._target, later)

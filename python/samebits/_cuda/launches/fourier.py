@@ -121,8 +121,10 @@ def _finish_on_host(gpu: Launcher, plan: bytes, which: Any, inputs: Any, spectra
 
 
 def _expect_tier(gpu: Launcher, words: int) -> None:
+    """The first two are quick to compile, and go together. So two cores wait at most twice."""
     tiers = [source for count, source in FFT_PASSES.items() if count >= words]
-    gpu.expect([FFT, *tiers[:1]], later=tiers[1:])
+    together = 2 if words == 1 else 1
+    gpu.expect([FFT, *tiers[:together]], later=tiers[together:])
 
 
 def transform(gpu: Launcher, kept: Tables, packed: bytes, count: int, x: Any, spectra: Any) -> None:
