@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include <samebits/functions.h>
-#include <samebits/singles/singles.h>
+#include <samebits/singles/functions.h>
 
 #include "../../native/cpu/runtime/fp_mode.h"
 
@@ -65,7 +65,8 @@ SB_INLINE sb_vf64 shares(const sb_attempt_32 *attempt, int half, sb_vf64 truth)
     sb_vf32 expected;
     sb_store_f32(&expected, truth);
     sb_mask is_right = sb_none_set(sb_bits(half_of(&expected, 0)) ^ sb_bits(value), ~0ULL);
-    sb_mask is_wrong = sb_and((sb_mask)(attempt->decided >> half), sb_not(is_right));
+    sb_mask is_wrong =
+        sb_and((sb_mask)(attempt->decided >> half), sb_or(sb_not(is_right), sb_nan_lanes(value)));
     return sb_select(is_wrong, sb_splat(INFINITY), share);
 }
 
@@ -94,9 +95,11 @@ void measure(int function, sb_i64 count, const float *x, const float *y, const d
             const sb_attempt_32 *attempt = &attempts[i / SB_SINGLES];
             const int half = i % SB_SINGLES;
             const sb_mask is_nan = sb_nan_lanes(half_of(&attempt->value, half));
-            const sb_mask lanes = sb_and((sb_mask)(attempt->lanes >> half), sb_not(is_nan));
+            const sb_mask decided = (sb_mask)(attempt->decided >> half);
+            const sb_mask lanes =
+                sb_or(decided, sb_and((sb_mask)(attempt->lanes >> half), sb_not(is_nan)));
             found->tested += __builtin_popcount(lanes);
-            found->decided += __builtin_popcount((sb_mask)(attempt->decided >> half));
+            found->decided += __builtin_popcount(decided);
             if (truth) {
                 sb_vf64 right = sb_from_bits(sb_load_bits(truth + start + i));
                 note_worst(found, lanes, shares(attempt, half, right), start + i);

@@ -12,7 +12,7 @@ import numpy as np
 
 import probe
 
-_LIST = (probe.INCLUDE / "samebits" / "singles" / "singles.h").read_text(encoding="utf-8")
+_LIST = (probe.INCLUDE / "samebits" / "singles" / "functions.h").read_text(encoding="utf-8")
 ARITIES = {name: int(arity) for name, arity in re.findall(r"X\((\w+), (\d)\)", _LIST)}
 _PATHS = [*ARITIES, "atan_cells"]
 # For each function, the path of one argument that shows its bound. pow rests on exp and log.

@@ -47,10 +47,11 @@ sb_map_means sb_means_of(sb_isa isa, const sb_map_plan *plan)
     if (format != SB_FLOAT64)
         means.singles_path = SB_FOR_ISA(isa, sb_singles_path_loops)->map[function];
     if (!in_singles && singles->narrow && format != SB_FLOAT64 && format != SB_FLOAT32)
-        means.singles = singles;
+        means.narrowing = singles;
     return means;
 }
 
+/* It is wrong for complex values, but they take only one turn. */
 static void advance(sb_map_rest *rest, sb_i64 count)
 {
     sb_i64 bytes = count * sb_format_bytes(rest->format);
@@ -117,8 +118,8 @@ SB_OUTLINE void map_by_way_of_float32(const sb_map_means *means, sb_map_rest *re
 
         for (sb_i64 done = 0; done < count;) {
             sb_i64 sure =
-                means->singles->narrow(rest->format, count - done, rest->out, results + done);
-            sb_i64 turn = sb_lesser(means->singles->arithmetic.group, count - done - sure);
+                means->narrowing->narrow(rest->format, count - done, rest->out, results + done);
+            sb_i64 turn = sb_lesser(means->narrowing->arithmetic.group, count - done - sure);
             advance(rest, sure);
             take_general_turn(means, rest, turn);
             done += sure + turn;
@@ -128,7 +129,7 @@ SB_OUTLINE void map_by_way_of_float32(const sb_map_means *means, sb_map_rest *re
 
 void sb_map_values(const sb_map_means *means, sb_map_rest rest, sb_i64 *pause)
 {
-    if (means->singles)
+    if (means->narrowing)
         map_by_way_of_float32(means, &rest, pause);
     else
         map_wide_values(means, &rest, pause);

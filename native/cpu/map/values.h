@@ -12,7 +12,7 @@ typedef struct {
     sb_usual_loop *usual;
     int group; /* of the usual loop */
     sb_singles_path_loop *singles_path;
-    const sb_single_loops *singles; /* if a format of 16 bits goes by way of float32 */
+    const sb_single_loops *narrowing; /* if a format of 16 bits goes by way of float32 */
 } sb_map_means;
 
 /* The values that are still to be done. Their count is a multiple of the lanes. */

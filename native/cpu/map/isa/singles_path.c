@@ -4,7 +4,7 @@
 
 #ifdef SB_TARGET_AVX512
 
-#include <samebits/singles/singles.h>
+#include <samebits/singles/functions.h>
 
 #include "../../runtime/fp_mode.h"
 

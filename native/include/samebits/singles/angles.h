@@ -5,7 +5,7 @@
 
 #include "piecewise.h"
 
-/* For a tight z from 0 to `end`. */
+/* For z from 0 to `end`, with |z.lo| < 2^-22·z.hi. */
 SB_INLINE sb_piece_32 sb_in_halves_32(const float *table, int degree, float end,
                                       sb_mask_32 is_reduced, sb_pair_32 z)
 {

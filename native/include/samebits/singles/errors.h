@@ -13,13 +13,17 @@
 #define SB_COSH_32_ERROR 0x1.8p-36f
 #define SB_SIGMOID_32_ERROR 0x1.4p-36f
 
-/* Relative for a result below NEAR_ZERO. A larger one errs as much as one of that size. */
+/* Relative to the result, or to NEAR_ZERO·(eˣ + 1) if that is smaller. */
 #define SB_EXPM1_32_NEAR_ZERO 0x1p-7f
 #define SB_EXPM1_32_ERROR 0x1.5p-29f
+
+/* Relative to the logarithm, or to its base's NEAR_ZERO if that is smaller. */
 #define SB_LOG_32_NEAR_ZERO 0x1p-5f
+#define SB_LOG2_32_NEAR_ZERO 0x1.7p-5f
+#define SB_LOG10_32_NEAR_ZERO 0x1.8p-5f
 #define SB_LOG_32_ERROR 0x1p-28f
 #define SB_LOG2_32_ERROR 0x1.bp-29f
-#define SB_LOG10_32_ERROR 0x1.7p-27f
+#define SB_LOG10_32_ERROR 0x1.cp-29f
 #define SB_LOG1P_32_ERROR 0x1.7p-29f
 #define SB_ASINH_32_ERROR 0x1.2p-28f
 #define SB_ACOSH_32_ERROR 0x1.fp-29f
@@ -34,8 +38,8 @@
 
 /* atan2, relative. A cell's bound holds at every float z, and covers one rounding of the low part.
    Adding slope·z.lo rounds it again, so that bound counts twice. |z.lo| < 2^-22.9·z, and the slope
-   errs by less than 2^-11.2, since |t| < 1/29 and |c₃| ≤ 1/3. That makes 2^-33.7 of the angle. The
-   supplement adds 2^-35.7. */
+   errs by less than 2^-11.2, since |t| < 1/29 and |c₃| ≤ 1/3. As z/atan z ≤ 4/π, that makes 2^-33.7
+   of the angle. A supplement is at least π/2, and rounds a low part below 2^-11.1: 2^-35.7. */
 #define SB_ATAN2_32_CELL_ERRORS 2.0f
 #define SB_ATAN2_32_ERROR 0x1p-33f
 

@@ -23,11 +23,13 @@ SB_INLINE sb_log_argument_32 sb_log_split_32(sb_vf32 x)
 typedef struct {
     const float *logs, *poly;
     float two_hi, two_lo, factor_hi, factor_lo; /* the factor is log_b e */
+    float near_zero;                            /* see errors.h */
 } sb_log_base_32;
 
 #define SB_LOG_BASE_32(name, NAME)                                                                 \
     ((sb_log_base_32){sb_##name##_logs(), sb_##name##_poly(), SB_##NAME##_TWO_HI,                  \
-                      SB_##NAME##_TWO_LO, SB_##NAME##_FACTOR_HI, SB_##NAME##_FACTOR_LO})
+                      SB_##NAME##_TWO_LO, SB_##NAME##_FACTOR_HI, SB_##NAME##_FACTOR_LO,            \
+                      SB_##NAME##_NEAR_ZERO})
 
 SB_INLINE sb_pair_32 sb_log_pair_32(sb_log_argument_32 x, sb_log_base_32 b)
 {
@@ -43,15 +45,15 @@ SB_INLINE sb_pair_32 sb_log_pair_32(sb_log_argument_32 x, sb_log_base_32 b)
 }
 
 /* The error is absolute, but near zero it follows the result. */
-SB_INLINE sb_vf32 sb_log_error_scale_32(sb_pair_32 y, float factor)
+SB_INLINE sb_vf32 sb_log_error_scale_32(sb_pair_32 y, float near_zero)
 {
-    return sb_smaller_size_32(y.hi, sb_splat_32(SB_LOG_32_NEAR_ZERO * factor));
+    return sb_smaller_size_32(y.hi, sb_splat_32(near_zero));
 }
 
 SB_INLINE sb_attempt_32 sb_log_in_base_32(sb_vf32 x, sb_log_base_32 b, float error)
 {
     sb_pair_32 y = sb_log_pair_32(sb_log_split_32(x), b);
-    return sb_test_32(SB_ALL_LANES_32, y, sb_log_error_scale_32(y, b.factor_hi), error);
+    return sb_test_32(SB_ALL_LANES_32, y, sb_log_error_scale_32(y, b.near_zero), error);
 }
 
 SB_INLINE sb_attempt_32 sb_log_32(sb_vf32 x)
@@ -69,7 +71,7 @@ SB_INLINE sb_attempt_32 sb_log10_32(sb_vf32 x)
     return sb_log_in_base_32(x, SB_LOG_BASE_32(log10_32, LOG10_32), SB_LOG10_32_ERROR);
 }
 
-/* The natural logarithm of a tight pair. */
+/* The natural logarithm of a pair whose low part is at most a few last places of the high. */
 SB_INLINE sb_attempt_32 sb_log_of_pair_32(sb_mask_32 lanes, sb_pair_32 x, float error)
 {
     sb_log_argument_32 split = sb_log_split_32(x.hi);
@@ -77,7 +79,7 @@ SB_INLINE sb_attempt_32 sb_log_of_pair_32(sb_mask_32 lanes, sb_pair_32 x, float 
     split.r = r.hi;
     sb_pair_32 y = sb_log_pair_32(split, SB_LOG_BASE_32(log_32, LOG_32));
     y.lo += r.lo;
-    return sb_test_32(lanes, y, sb_log_error_scale_32(y, 1), error);
+    return sb_test_32(lanes, y, sb_log_error_scale_32(y, SB_LOG_32_NEAR_ZERO), error);
 }
 
 /* Up to here, the sum's low part is exact, though 1 is the smaller term. */
@@ -140,7 +142,7 @@ SB_INLINE sb_attempt_32 sb_pow_32(sb_vf32 x, sb_vf32 y)
 {
     /* z = y·log x */
     sb_pair_32 log = sb_log_pair_32(sb_log_split_32(x), SB_LOG_BASE_32(log_32, LOG_32));
-    sb_vf32 z_error = sb_abs_32(y) * sb_log_error_scale_32(log, 1);
+    sb_vf32 z_error = sb_abs_32(y) * sb_log_error_scale_32(log, SB_LOG_32_NEAR_ZERO);
     log = sb_fast_two_sum_32(log.hi, log.lo);
     sb_pair_32 z = sb_two_product_32(y, log.hi);
     z.lo = sb_fma_32(y, log.lo, z.lo);

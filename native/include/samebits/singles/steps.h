@@ -1,7 +1,8 @@
 /* The singles path: a first try at a float32 result, in pairs of floats. It has twice the lanes
-   of the fast path and about 33 correct bits, so it leaves a few lanes in a thousand to that one.
+   of the fast path and mostly 31 to 35 correct bits. It leaves up to 2% of ordinary lanes to that
+   one.
 
-   sb_attempt_32 sb_NAME32(sb_vf32 x, …)   takes any values, and decides only ordinary ones
+   sb_attempt_32 sb_NAME_32(sb_vf32 x, …)   takes any values, and decides only ordinary ones
 
    It runs with subnormals flushed to zero, so no lane is slow, whatever it holds. Infinities, and
    arguments outside a function's domain, mostly turn into NaN, which fails the rounding test.

@@ -29,12 +29,17 @@ SB_INLINE sb_vf64 sb_column_shift(sb_vf64 largest)
                      (double)SB_COLUMN_TOP - sb_exponent_lanes(sb_abs(largest)), sb_splat(0));
 }
 
+SB_INLINE sb_mask sb_keeps_all_terms(sb_vf64 shift)
+{
+    return sb_less(sb_splat(SB_COLUMN_FLOOR - sb_min_exponent(SB_FLOAT64)), shift);
+}
+
 SB_INLINE sb_vf64 sb_scale_terms(sb_vf64 x, sb_vf64 shift)
 {
     sb_vf64 floor = (double)SB_COLUMN_FLOOR - shift;
-    sb_mask keeps_all = sb_less(floor, sb_splat(sb_min_exponent(SB_FLOAT64)));
-    return sb_rescale_lanes(x, sb_bits(shift + SB_INTEGER_OFFSET),
-                            sb_select(keeps_all, sb_splat(0), sb_exact_power(floor)));
+    return sb_rescale_lanes(
+        x, sb_bits(shift + SB_INTEGER_OFFSET),
+        sb_select(sb_keeps_all_terms(shift), sb_splat(0), sb_exact_power(floor)));
 }
 
 /* result·2^−shift, in float64. A subnormal is thus rounded twice, which is right unless the first

@@ -366,11 +366,10 @@ SB_OUTLINE void sb_strip_start(sb_strip *strip)
     sb_columns empty = {zero, {start, zero}, zero, {zero, zero}, zero, zero};
     for (int column = 0; column < strip->width; column += SB_LANES) {
         if (strip->largest) {
-            sb_vf64 largest = sb_load(strip->largest, column, SB_FLOAT64);
-            empty.exponent = sb_column_shift(largest);
+            empty.exponent = sb_column_shift(sb_load(strip->largest, column, SB_FLOAT64));
             if (!sb_is_spread(strip->reduction))
-                empty.loss =
-                    sb_select(sb_zero_lanes(largest), zero, sb_splat(SB_DROPPED_TERMS_ERROR));
+                empty.loss = sb_select(sb_keeps_all_terms(empty.exponent), zero,
+                                       sb_splat(SB_DROPPED_TERMS_ERROR));
         }
         *sb_columns_at(strip, column) = empty;
     }

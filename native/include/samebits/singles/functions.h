@@ -1,6 +1,6 @@
 /* The functions that have a singles path. steps.h says what that is. */
-#ifndef SAMEBITS_SINGLES_SINGLES_H
-#define SAMEBITS_SINGLES_SINGLES_H
+#ifndef SAMEBITS_SINGLES_FUNCTIONS_H
+#define SAMEBITS_SINGLES_FUNCTIONS_H
 
 #include "angles.h"
 #include "cbrt.h"
