@@ -3,8 +3,8 @@
 #include <samebits/sum/column_scale.h>
 
 enum {
-    SAMPLES = 16,
-    LEAST_SAMPLED_TERMS = 256, /* of all the outputs; fewer do not repay the look */
+    MOST_SAMPLES = 64,
+    TERMS_PER_SAMPLE = 256, /* so that the look costs little */
 
     /* Exponents. Beyond the first, squares leave the range of the first tier. Below minus the
        second, a sum's low parts may be subnormal. Above it, a line is likely to have a term that is
@@ -27,10 +27,11 @@ static bool can_scale(const sb_reduce_plan *plan)
 
 bool sb_seems_to_need_scaling(const sb_reduce_plan *plan, bool in_lines, sb_i64 start, sb_i64 end)
 {
-    if ((end - start) * plan->terms < LEAST_SAMPLED_TERMS || !can_scale(plan))
+    if (!can_scale(plan))
         return false;
+    const sb_i64 samples = sb_lesser((end - start) * plan->terms / TERMS_PER_SAMPLE, MOST_SAMPLES);
     sb_u64 largest = 0;
-    for (sb_i64 i = 0; i < SAMPLES; i++) {
+    for (sb_i64 i = 0; i < samples; i++) {
         double term;
         SB_COPY(&term, sb_item_address(&plan->x, start * plan->terms + i), sizeof term);
         if (sb_is_finite(term) && sb_magnitude_bits(term) > largest)
