@@ -51,6 +51,16 @@ def test_what_was_dropped_counts_once_the_rest_cancels(exponents):
     check(np.r_[half, -half, 5e-324][order], np.r_[factors, factors, 3][order])
 
 
+@pytest.mark.parametrize("last", [0, 5e-324, -5e-324])
+@pytest.mark.parametrize("exponent", [-1070, -1030, -1000, -960])
+def test_a_tie_of_tiny_terms(exponent, last):
+    """They add up to an odd multiple of half a last place, which the last term may tip."""
+    x = np.zeros(LENGTH)
+    x[:4096], x[4100], x[4101] = 2.0**exponent, 2.0 ** (exponent + 12 - 53), last
+    check(x, np.ones(LENGTH))
+    check(x[::-1].copy(), np.ones(LENGTH))
+
+
 def test_large_factors_that_meet_only_small_ones():
     x = np.ldexp(np.random.default_rng(0).normal(size=600), [1020, 100] * 300)
     for gap in (0, 700, 790, 880, 930):

@@ -71,7 +71,8 @@ SB_OUTLINE int sb_bounded_sum_rescale(sb_bounded_sum *bounded, const void *x, co
         sb_rescaled_estimate found;
         if (!sb_estimate_rescaled(piece, &found))
             return start;
-        sb_note_loss(bounded, found.error);
+        if (!found.is_exact)
+            sb_note_loss(bounded, found.error);
         sb_add_unscaled(&bounded->accumulator, found.estimate.high, found.shift);
         sb_add_unscaled(&bounded->accumulator, found.estimate.low, found.shift);
         int scale = sb_exponent(found.estimate.largest) + 1 - found.shift;

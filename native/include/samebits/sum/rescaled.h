@@ -68,6 +68,7 @@ typedef struct {
     sb_estimate estimate;
     int shift;
     int error; /* once that is undone, it errs by less than 2^this */
+    bool is_exact;
 } sb_rescaled_estimate;
 
 /* For whole granules, up to SB_RESCALED_TERMS. Returns false if they need the second tier. */
@@ -86,6 +87,8 @@ SB_INLINE bool sb_estimate_rescaled(sb_block block, sb_rescaled_estimate *found)
     if (!sb_estimate_to_scale(block, &scale, &found->estimate) || scale < SB_LEAST_RESCALED)
         return false;
     found->error = sb_estimate_error(block, scale) + 1 - found->shift;
+    const bool keeps_all = -SB_RESCALED_TOP - found->shift < sb_min_exponent(SB_FLOAT64);
+    found->is_exact = keeps_all && sb_estimate_is_exact(block, scale, found->estimate);
     return true;
 }
 
