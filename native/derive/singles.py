@@ -34,7 +34,9 @@ STEP = power(-200)  # in place of zero, as a divisor
 ERROR_POINTS = 16
 BEND_ROUNDINGS = 4 * power(-SINGLE)
 OTHER_ERRORS = power(-35)
-RECIPROCAL_BITS = 0x7EF311C7  # the guess errs by at most 5.1%
+ONE_BITS = 127 << (SINGLE - 1)
+# Twice the bits of 1, less x's, is up to 12.5% above 1/x. This offset balances that, at ±5.1%.
+RECIPROCAL_BITS = 2 * ONE_BITS - round((5 - 2 * reals.evaluate(gmpy2.sqrt, 6)) * power(SINGLE - 1))
 
 
 def _single(x: Fraction) -> Fraction:

@@ -5,7 +5,7 @@
 #include "../base.h"
 
 /* Less a float's bits, it gives about the reciprocal's. */
-#define SB_RECIPROCAL_32_BITS 0x7ef311c7U
+#define SB_RECIPROCAL_32_BITS 0x7ef311c3U
 
 /* Where cells widen, by the binade. */
 #define SB_BINADE_32_CELL_BITS 3
