@@ -92,6 +92,7 @@ TIDY_AGAIN := $(TIDY) --checks='-clang-analyzer-*'
 # These hold every function at once, which is too much for it.
 WHOLE_CORE := native/cpu/map/isa/scalar_calls.c native/libm/isa/complex_calls.c \
 	tests/native/inline_runner.c
+AVX512_ONLY := tests/native/singles_probe.c
 LOOPS := native/cpu/*/isa/*.c native/blas/isa/*.c
 PYTHON_INCLUDES = $(shell $(BIN)/python -c 'import numpy, sysconfig; \
 	print("-isystem", sysconfig.get_path("include"), "-isystem", numpy.get_include())')
@@ -106,11 +107,11 @@ lint: $(VENV)/package $(VENV)/group-lint
 	$(BIN)/mypy
 	PYTHONPATH=python $(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/clang-format --dry-run --Werror $(C_FILES)
-	printf '%s\n' $(filter-out $(WHOLE_CORE),$(filter %.c,$(C_FILES))) \
+	printf '%s\n' $(filter-out $(WHOLE_CORE) $(AVX512_ONLY),$(filter %.c,$(C_FILES))) \
 		| xargs -P 2 -I {} $(TIDY) {} -- $(TIDY_FLAGS)
 	$(TIDY_AGAIN) $(WHOLE_CORE) -- $(TIDY_FLAGS)
 	$(TIDY_AGAIN) $(LOOPS) -- $(TIDY_FLAGS) -DSB_TARGET_AVX2 -mavx2 -mfma
-	$(TIDY_AGAIN) $(LOOPS) -- $(TIDY_FLAGS) -DSB_TARGET_AVX512 -march=x86-64-v4
+	$(TIDY_AGAIN) $(LOOPS) $(AVX512_ONLY) -- $(TIDY_FLAGS) -DSB_TARGET_AVX512 -march=x86-64-v4
 
 environment: $(VENV)/ready
 

@@ -29,7 +29,9 @@
 
    Several lanes also give singles.h its steps, on an sb_vf32 or on its bits, an sb_vu32:
    sb_load_upper_halves, sb_store_upper_halves, sb_sqrt_singles, sb_replace_nan_singles(x, bits)
-   sb_load_f16_singles, sb_store_f16_singles   if SB_HAS_FLOAT16 */
+   sb_load_f16_singles, sb_store_f16_singles   if SB_HAS_FLOAT16
+
+   avx512_singles.h has the steps that only the singles path takes. */
 #ifndef SAMEBITS_LANES_LANES_H
 #define SAMEBITS_LANES_LANES_H
 
