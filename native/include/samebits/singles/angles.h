@@ -9,7 +9,7 @@
 SB_INLINE sb_piece_32 sb_in_halves_32(const float *table, int degree, float end,
                                       sb_mask_32 is_reduced, sb_pair_32 z)
 {
-    const float half = 0.5f * SB_TABLE_32_ROWS;
+    const float half = 0.5f * (float)SB_TABLE_32_ROWS;
     sb_vf32 first = sb_splat_32(SB_INTEGER_32_OFFSET);
     sb_vf32 row = sb_fma_32(z.hi, sb_splat_32((half - 1) / end),
                             sb_select_32(is_reduced, first + half, first));

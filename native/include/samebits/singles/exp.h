@@ -26,7 +26,8 @@ SB_INLINE sb_power_32 sb_power_32_of(sb_multiple_32 n, sb_vf32 r, sb_vf32 r_lo)
 
 SB_INLINE sb_multiple_32 sb_exp_32_steps(sb_vf32 x, float binades_per_unit)
 {
-    return sb_nearest_multiple_32(x, binades_per_unit, SB_INTEGER_32_OFFSET / SB_TABLE_32_ROWS);
+    return sb_nearest_multiple_32(x, binades_per_unit,
+                                  SB_INTEGER_32_OFFSET / (float)SB_TABLE_32_ROWS);
 }
 
 SB_INLINE sb_vf32 sb_exp_32_delta(sb_multiple_32 n)
