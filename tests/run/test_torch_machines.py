@@ -35,7 +35,8 @@ def sweep(*arguments, **environment):
     """For each dtype and entry, the verdict and the hash."""
     pytest.importorskip("expecttest")
     script = Path(__file__).with_name("torch_samples.py")
-    done = run(script, *arguments, options=None, **environment)
+    # PyTorch takes some samples, such as those of meshgrid, in the order of a set of strings.
+    done = run(script, *arguments, options=None, PYTHONHASHSEED="0", **environment)
     assert done.returncode == 0, done.stderr.decode()
     return json.loads(done.stdout)
 

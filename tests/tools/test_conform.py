@@ -303,7 +303,6 @@ def cards(mock, suite, monkeypatch):
     (suite / "long" / "sum.txt").write_bytes((suite / "exp.txt").read_bytes())
     seal(suite)
     monkeypatch.setattr(_cuda.Gpu, "precompile", lambda gpu, sources: None)
-    monkeypatch.setattr(machine, "plugged_in", (90, 90, 90))
     meddlers = {}
 
     def exp(x):
