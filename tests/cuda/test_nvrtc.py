@@ -5,7 +5,7 @@ import re
 import pytest
 
 from kernel_builds import compiled
-from ptx_audit import ptx_faults, spilled_bytes, stack_bytes
+from ptx_audit import moves_bytewise, ptx_faults, spilled_bytes, stack_bytes
 from samebits._cuda import nvrtc
 from samebits._cuda.launches import sources
 from samebits._plans.codes import Reduction
@@ -58,6 +58,7 @@ def _check(source, target):
     assert build.cubin.startswith(b"\x7fELF")
     assert "warning" not in build.log
     assert not ptx_faults(build.ptx.decode()), target
+    assert not moves_bytewise(build.ptx.decode()), target
     assert max(stack_bytes(build.log).values()) <= LARGER_STACKS.get(source, DEFAULT_STACK), target
     if source.file not in SLOW_FILES:
         assert set(_kernel_spills(build).values()) == {0}, target
@@ -85,6 +86,12 @@ def test_the_audit_finds_planted_faults():
         source = sources.map_source(FUNCTIONS[name])
         ptx = compiled(source, "compute_90", HOSTILE, plant).ptx.decode()
         assert fault in " ".join(ptx_faults(ptx))
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_items_of_unknown_alignment_show_as_single_bytes(target):
+    unaligned = "-D__builtin_assume_aligned(address,bytes)=(address)"
+    assert moves_bytewise(compiled(sources.FFT, target, unaligned).ptx.decode())
 
 
 def test_too_few_registers_show_as_spills():

@@ -7,6 +7,7 @@ _INSTRUCTION = re.compile(r"(?:^|[;{}:])\s*(?:@!?%?\w+\s+)?([a-z]\w*(?:\.[\w:]+)
 _FLOATING = re.compile(r"b?f(16|32|64)(x2)?")
 _TENSOR_CORES = ("mma", "wmma", "wgmma", "tcgen05")
 
+_FOURTH_BYTE = re.compile(r"\b(?:ld|st)(?:\.global)?\.[bu]8\s[^;]*\+3\]")
 _FRAME = re.compile(r"Function properties for (\S+)\s\D*(\d+) bytes stack frame, (\d+) bytes spill")
 
 
@@ -20,6 +21,11 @@ def ptx_faults(ptx):
         if fusible or unordered or {"ftz", "approx", "full"} & set(modifiers):
             faults.add(instruction)
     return sorted(faults)
+
+
+def moves_bytewise(ptx):
+    """Whether some wider item is loaded or stored one byte at a time."""
+    return bool(_FOURTH_BYTE.search(ptx))
 
 
 def spilled_bytes(log):

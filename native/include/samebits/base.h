@@ -26,7 +26,9 @@ typedef char sb_remove_fsingle_precision_constant[sizeof 1.0 == sizeof(double) ?
 
 /* SB_INLINE code is specialised on constant arguments, such as a format.
    SB_OUTLINE code is seldom run, and must not cost its caller registers.
-   SB_ROLLED keeps a loop rolled on a GPU, where users wait for the compiler. */
+   SB_ROLLED keeps a loop rolled on a GPU, where users wait for the compiler.
+   SB_ITEM_AT is the address of an item of so many bytes. On a GPU every item is aligned, and
+   SB_COPY goes byte by byte unless it is told so. */
 #ifdef SB_CUDA
 #define SB_INLINE static __device__ __forceinline__
 #define SB_OUTLINE static __device__ __noinline__
@@ -34,6 +36,7 @@ typedef char sb_remove_fsingle_precision_constant[sizeof 1.0 == sizeof(double) ?
 #define SB_ROLLED _Pragma("unroll 1")
 #define SB_RARELY(condition) (condition)
 #define SB_COPY memcpy
+#define SB_ITEM_AT(address, bytes) __builtin_assume_aligned(address, bytes)
 #else
 #ifdef __OPTIMIZE__
 #define SB_INLINE static inline __attribute__((always_inline, unused))
@@ -49,6 +52,7 @@ typedef char sb_remove_fsingle_precision_constant[sizeof 1.0 == sizeof(double) ?
 #define SB_ROLLED
 #define SB_RARELY(condition) __builtin_expect(!!(condition), 0)
 #define SB_COPY __builtin_memcpy
+#define SB_ITEM_AT(address, bytes) (address)
 #endif
 
 /* For a type through which the bytes of a public sb_acc are reached. Where GCC sees both that and

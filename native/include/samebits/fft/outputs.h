@@ -37,7 +37,7 @@ SB_OUTLINE sb_vf64 sb_settle_part(sb_lines *work, sb_i64 t, int part, const sb_v
     const int parts = sb_fft_spectrum_parts(work->plan);
     unsigned char *marks = work->arrays->marks + part;
     double values[SB_LANES];
-    SB_COPY(values, &attempt->value, sizeof values);
+    sb_store(values, 0, attempt->value, SB_FLOAT64);
     for (int lane = 0; lane < SB_LANES; lane++) {
         const sb_line *line = &work->lines[lane];
         if (!sb_mask_lane(attempt->undecided, lane) || t >= line->written)

@@ -111,15 +111,18 @@ SB_INLINE double sb_lane_sum(sb_vf64 x)
     return sb_lane(x, 0);
 }
 
-/* No load or store needs alignment. */
+/* On a CPU, no load or store needs alignment. */
 SB_INLINE sb_vu64 sb_load_bits(const void *source)
 {
     sb_vu64 bits;
-    SB_COPY(&bits, source, sizeof bits);
+    SB_COPY(&bits, SB_ITEM_AT(source, sizeof bits), sizeof bits);
     return bits;
 }
 
-SB_INLINE void sb_store_bits(void *target, sb_vu64 bits) { SB_COPY(target, &bits, sizeof bits); }
+SB_INLINE void sb_store_bits(void *target, sb_vu64 bits)
+{
+    SB_COPY(SB_ITEM_AT(target, sizeof bits), &bits, sizeof bits);
+}
 
 /* a + b, for a loop that is short of adders. Its result may come later. */
 #ifndef SB_HAS_SPARE_ADDER

@@ -58,27 +58,27 @@ SB_INLINE sb_pair sb_lookup_pair(const double *table, sb_vu64 row)
 SB_INLINE sb_vf64 sb_load_f32(const void *source)
 {
     float value;
-    SB_COPY(&value, source, sizeof value);
+    SB_COPY(&value, SB_ITEM_AT(source, sizeof value), sizeof value);
     return sb_widen_f32(value);
 }
 
 SB_INLINE void sb_store_f32(void *target, sb_vf64 x)
 {
     float value = sb_narrow_f32((double)x);
-    SB_COPY(target, &value, sizeof value);
+    SB_COPY(SB_ITEM_AT(target, sizeof value), &value, sizeof value);
 }
 
 SB_INLINE sb_vu64 sb_load_u16(const void *source)
 {
     sb_u16 half;
-    SB_COPY(&half, source, sizeof half);
+    SB_COPY(&half, SB_ITEM_AT(source, sizeof half), sizeof half);
     return half;
 }
 
 SB_INLINE void sb_store_u16(void *target, sb_vu64 bits)
 {
     sb_u16 half = (sb_u16)bits;
-    SB_COPY(target, &half, sizeof half);
+    SB_COPY(SB_ITEM_AT(target, sizeof half), &half, sizeof half);
 }
 
 /* Two float32 values, packed as they would lie in memory. */
