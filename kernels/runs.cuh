@@ -125,6 +125,12 @@ template <int N> SB_INLINE sb_run<N> sb_fetch_even(sb_place place, int count, co
                              : sb_fetch_as<unsigned char, N>(place, count);
 }
 
+/* Starts to bring an item's cache line from memory. */
+SB_INLINE void sb_prefetch_item(const char *address)
+{
+    asm volatile("prefetch.global.L2 [%0];" : : "l"(__cvta_generic_to_global(address)));
+}
+
 SB_INLINE sb_u64 sb_fetch_item(const sb_view &view, sb_i64 index)
 {
     return sb_item_bits(sb_locate(view, index).address, view.item_bytes);

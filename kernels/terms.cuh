@@ -70,16 +70,15 @@ typedef sb_run<SB_TERM_RUN> sb_term_words;
    may write to `ahead`: with any other, ptxas copies its registers, and so waits at once. */
 struct sb_term_loader {
     const sb_view &view;
-    char *address;
+    sb_place place; /* of the last run */
     sb_term_words ahead;
 
     /* It lowers `in_vectors` to the number of items from there on that load_ahead can take. */
     SB_METHOD sb_term_words load(sb_i64 item, int count, sb_i64 *in_vectors)
     {
-        sb_place place = sb_locate(view, item);
+        place = sb_locate(view, item);
         bool is_vector = SB_KERNEL_KIND == SB_FLOAT32 ? sb_is_vector<sb_u32, SB_TERM_RUN>(place)
                                                       : sb_is_vector<sb_u64, SB_TERM_RUN>(place);
-        address = place.address;
         *in_vectors = is_vector ? sb_lesser(*in_vectors, place.even) : 0;
         return sb_fetch_from<SB_TERM_RUN>(place, view, item, count);
     }
@@ -87,14 +86,28 @@ struct sb_term_loader {
     /* The run that lies so many items after the last one. */
     SB_METHOD void load_ahead(int items)
     {
-        address += items * sb_format_bytes(SB_KERNEL_KIND);
-        ahead = SB_KERNEL_KIND == SB_FLOAT32 ? sb_fetch_vector<sb_u32, SB_TERM_RUN>(address)
-                                             : sb_fetch_vector<sb_u64, SB_TERM_RUN>(address);
+        place.address += items * sb_format_bytes(SB_KERNEL_KIND);
+        ahead = SB_KERNEL_KIND == SB_FLOAT32 ? sb_fetch_vector<sb_u32, SB_TERM_RUN>(place.address)
+                                             : sb_fetch_vector<sb_u64, SB_TERM_RUN>(place.address);
+    }
+
+    /* The same run, but only as far as the cache, which takes no registers. It must follow `load`.
+       Items that lie side by side share their cache lines with those of the next lanes. */
+    SB_METHOD void prefetch(int items) const
+    {
+        if (items + SB_TERM_RUN > place.even)
+            return;
+        sb_prefetch_item(place.address + items * place.stride);
+        if (place.stride == view.item_bytes)
+            return;
+        SB_UNROLL
+        for (int i = 1; i < SB_TERM_RUN; i++)
+            sb_prefetch_item(place.address + (items + i) * place.stride);
     }
 };
 
-/* A lane's share of an output's terms: a run at every `step`, from item `first` up to `end`. Where
-   they lie side by side, it loads the next run while the caller adds this one. */
+/* A lane's share of an output's terms: a run at every `step`, from item `first` up to `end`. The
+   next run is on its way while the caller adds this one. */
 struct sb_term_reader {
     const sb_reduce_plan &plan;
     const sb_partner partner;
@@ -105,10 +118,10 @@ struct sb_term_reader {
     sb_i64 vectors_end = 0;
 
     /* There are registers for 64 bytes. */
-    SB_METHOD bool is_loaded_ahead() const
+    SB_METHOD bool is_loaded_ahead(sb_i64 item) const
     {
         bool has_room = SB_KERNEL_KIND == SB_FLOAT32 || (SB_KERNEL_KIND == SB_FLOAT64 && !partner);
-        return has_room && first + SB_TERM_RUN <= vectors_end;
+        return has_room && item + SB_TERM_RUN <= vectors_end;
     }
 
     SB_METHOD sb_term_run decode(const sb_term_words &xs, const sb_term_words &ys, int count) const
@@ -136,7 +149,7 @@ struct sb_term_reader {
     {
         int count = SB_TERM_RUN;
         sb_term_words xs = x.ahead, ys = y.ahead;
-        if (!is_loaded_ahead()) {
+        if (!is_loaded_ahead(first)) {
             count = sb_run_length<SB_TERM_RUN>(end - first);
             if (!count)
                 return {};
@@ -145,10 +158,15 @@ struct sb_term_reader {
             if (partner)
                 ys = y.load(sb_partner_item(plan, partner, first), count, &in_vectors);
             vectors_end = first + in_vectors;
+            if (!is_loaded_ahead(first + step) && first + step + SB_TERM_RUN <= end) {
+                x.prefetch(step);
+                if (partner)
+                    y.prefetch(step);
+            }
         }
         sb_term_run terms = decode(xs, ys, count);
         first += step;
-        if (is_loaded_ahead()) {
+        if (is_loaded_ahead(first)) {
             x.load_ahead(step);
             if (partner)
                 y.load_ahead(step);

@@ -1,15 +1,18 @@
 """The quicker builds of the kernels serve the calls that they are for, and give the CPU's bits."""
 
 import importlib.metadata
+import re
 
 import numpy as np
 import pytest
 
 import samebits as sb
 from benchmarks import gpu_builds
-from kernel_builds import compiled
+from kernel_builds import compiled, ptx_file
 from mock_gpu import machine
+from mock_gpu.errors import KernelError
 from on_device import LAYOUTS, assert_as_on_the_cpu, assert_same, upload
+from samebits import _cuda
 from samebits._cuda import kernel_cache
 
 pytestmark = pytest.mark.slow
@@ -45,6 +48,32 @@ def test_loading_ahead_ends_with_the_contiguous_terms(cupy, launch_shape, dtype,
         obtained = sb.vecdot(on_device, upload(cupy, terms), method=method)
         assert_same(obtained, sb.vecdot(terms, terms, method=method))
     assert_as_on_the_cpu(cupy, sb.nansum, np.where(whole > 1, np.nan, whole), where=whole > -1)
+
+
+PREFETCHING_CALLS = {
+    "columns": (np.float32, lambda x: sb.sum(x, axis=0)),
+    "float64 dot": (np.float64, lambda x: sb.dot(x.ravel(), x.ravel())),
+    "float16 rows": (np.float16, lambda x: sb.max(x, axis=1)),
+}
+
+
+@pytest.mark.parametrize("name", PREFETCHING_CALLS)
+def test_what_is_not_loaded_ahead_is_prefetched(mock, monkeypatch, tmp_path_factory, name):
+    """The mock checks a prefetch's address, so one that is moved far away shows that it ran."""
+    dtype, call = PREFETCHING_CALLS[name]
+    x = np.random.default_rng(0).normal(size=(67, 256)).astype(dtype)
+    assert_same(call(mock.asarray(x)), call(x))
+
+    def misaimed(source, target):
+        path = tmp_path_factory.mktemp("ptx") / "changed.ptx"
+        ptx = ptx_file(source, target).read_text()
+        path.write_text(re.sub(r"(prefetch\S+ \[[^]]+)", rf"\1+{2**30}", ptx))
+        return path
+
+    monkeypatch.setattr(kernel_cache, "binary", misaimed)
+    _cuda._gpu.cache_clear()
+    with pytest.raises(KernelError, match=r"out of bounds.*: prefetch"):
+        call(mock.asarray(x))
 
 
 def test_a_call_compiles_its_builds_together_and_once(mock, monkeypatch):

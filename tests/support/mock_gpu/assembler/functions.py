@@ -180,6 +180,7 @@ class Lowering:
 _SPECIAL_FORMS = {
     "ld": Lowering._load,
     "st": Lowering._store,
+    "prefetch": Lowering._access,
     "atom": Lowering._atomic,
     "red": Lowering._reduction,
     "mov": Lowering._move,

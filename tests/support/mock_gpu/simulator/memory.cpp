@@ -141,6 +141,14 @@ void store(Warp &warp, const Instruction &instruction, Lanes lanes)
     }
 }
 
+/* A card would pass over a wrong address, but it is still a slip. */
+void prefetch(Warp &warp, const Instruction &instruction, Lanes lanes)
+{
+    Accessor accessor(warp, instruction, READ, 1);
+    for (u32 lane : Each{lanes})
+        accessor.place(lane);
+}
+
 template <class T, class Change>
 void update(Warp &warp, const Instruction &instruction, Lanes lanes)
 {
@@ -213,6 +221,7 @@ void add_memory_accesses(Operations &operations)
     add_atomics<double>({operations, "f64"});
     add_atomics_on_bits<u32>({operations, "b32"});
     add_atomics_on_bits<u64>({operations, "b64"});
+    operations.push_back({"prefetch.L2", prefetch});
     operations.push_back({"copy", copy_variable});
 }
 
