@@ -21,10 +21,16 @@ SB_INLINE void sb_restore_fp_mode(sb_fp_mode mode)
     __asm__ volatile("ldmxcsr %0" : : "m"(mode) : "memory");
 }
 
+SB_INLINE sb_fp_mode sb_current_fp_mode(void)
+{
+    sb_fp_mode mode;
+    __asm__ volatile("stmxcsr %0" : "=m"(mode) : : "memory");
+    return mode;
+}
+
 SB_INLINE sb_fp_mode sb_set_default_fp_mode(void)
 {
-    sb_fp_mode saved;
-    __asm__ volatile("stmxcsr %0" : "=m"(saved) : : "memory");
+    sb_fp_mode saved = sb_current_fp_mode();
     sb_restore_fp_mode(SB_DEFAULT_MXCSR | (saved & SB_MXCSR_FLAGS));
     return saved;
 }
@@ -34,8 +40,7 @@ enum { SB_MXCSR_FLUSHING = 0x8040 }; /* subnormal results and arguments count as
 /* From the default mode. Only x86-64 has code that needs it. */
 SB_INLINE sb_fp_mode sb_flush_subnormals(void)
 {
-    sb_fp_mode saved;
-    __asm__ volatile("stmxcsr %0" : "=m"(saved) : : "memory");
+    sb_fp_mode saved = sb_current_fp_mode();
     sb_restore_fp_mode(saved | SB_MXCSR_FLUSHING);
     return saved;
 }

@@ -17,7 +17,6 @@ void *sb_in_place(const sb_view *view, sb_piece piece)
 }
 
 enum { LEAST_VECTOR_RUN = 16 }; /* fewer items do not repay a call of the staging loops */
-enum { REPEATED_BYTES = 16 };   /* a multiple of every item, and no more than such a run */
 
 /* Those loops move bits, so an item of any kind passes for a value of its size. */
 SB_INLINE bool suits_vectors(size_t size, sb_i64 count)
@@ -56,20 +55,6 @@ SB_INLINE void gather_pairs_as(size_t size, const sb_view *view, sb_piece piece,
     }
 }
 
-/* A broadcast item, several copies to a store. */
-SB_INLINE void repeat_as(size_t size, char *packed, const char *item, size_t count)
-{
-    char copies[REPEATED_BYTES];
-    SB_UNROLL
-    for (size_t i = 0; i < sizeof copies; i += size)
-        memcpy(copies + i, item, size);
-    const size_t last = count * size - sizeof copies;
-    SB_UNROLL
-    for (size_t i = 0; i < last; i += sizeof copies)
-        memcpy(packed + i, copies, sizeof copies);
-    memcpy(packed + last, copies, sizeof copies);
-}
-
 /* Copies between the array and packed items: towards the array if `outward`. */
 SB_INLINE void transfer_as(size_t size, const sb_view *view, sb_piece piece, char *packed,
                            bool outward, const unsigned char *mask)
@@ -90,8 +75,6 @@ SB_INLINE void transfer_as(size_t size, const sb_view *view, sb_piece piece, cha
             sb_i64 i = piece.loops->staging->copy_alternate(next, item, run, format_of_size(size));
             for (; i < run; i++)
                 memcpy(next + (size_t)i * size, item + i * stride, size);
-        } else if (!stride && !outward && run >= LEAST_VECTOR_RUN) {
-            repeat_as(size, next, item, (size_t)run);
         } else if (!mask) {
             SB_UNROLL
             for (sb_i64 i = 0; i < run; i++, item += stride, next += size)

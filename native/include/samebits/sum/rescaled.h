@@ -42,27 +42,6 @@ SB_INLINE sb_vf64 sb_rescale_lanes(sb_vf64 x, sb_vu64 shift, sb_vf64 least_kept)
     return sb_flip_sign(sb_select(sb_less(size, least_kept), zero, lifted - lift), sb_bits(x));
 }
 
-/* Makes the copy, x·2^shift, and adds its shift to `*total`. Returns false unless x is finite, and
-   not all zeros. */
-SB_OUTLINE bool sb_rescale(double *copy, const double *x, int count, int *total)
-{
-    const double largest = sb_largest_size(x, count);
-    if (!sb_magnitude_bits(largest) || !sb_is_finite(largest))
-        return false;
-    const int least = sb_min_exponent(SB_FLOAT64), shift = SB_RESCALED_TOP - sb_exponent(largest);
-    const int floor = -SB_RESCALED_TOP - shift;
-    const sb_vf64 least_kept = sb_splat(floor < least ? 0 : sb_power_of_two(floor));
-    sb_mask has_nan = sb_nan_lanes(sb_splat(0));
-    for (int i = 0; i < count; i += SB_LANES) {
-        sb_vf64 value = sb_load(x, i, SB_FLOAT64);
-        sb_store(copy, i, sb_rescale_lanes(value, sb_splat_bits((sb_u64)shift), least_kept),
-                 SB_FLOAT64);
-        has_nan = sb_or(has_nan, sb_nan_lanes(value));
-    }
-    *total += shift;
-    return !sb_any(has_nan);
-}
-
 /* Its sums are 2^shift too large. */
 typedef struct {
     sb_estimate estimate;
@@ -71,14 +50,36 @@ typedef struct {
     bool is_exact;
 } sb_rescaled_estimate;
 
+/* Makes the copy, x·2^shift. It adds that shift to `found`, which is not exact if a size may have
+   been dropped. Returns false unless x is finite, and not all zeros. */
+SB_OUTLINE bool sb_rescale(double *copy, const double *x, int count, sb_rescaled_estimate *found)
+{
+    const double largest = sb_largest_size(x, count);
+    if (!sb_magnitude_bits(largest) || !sb_is_finite(largest))
+        return false;
+    const int shift = SB_RESCALED_TOP - sb_exponent(largest), floor = -SB_RESCALED_TOP - shift;
+    const bool keeps_all = floor < sb_min_exponent(SB_FLOAT64);
+    const sb_vf64 least_kept = sb_splat(keeps_all ? 0 : sb_power_of_two(floor));
+    sb_mask has_nan = sb_nan_lanes(sb_splat(0));
+    for (int i = 0; i < count; i += SB_LANES) {
+        sb_vf64 value = sb_load(x, i, SB_FLOAT64);
+        sb_store(copy, i, sb_rescale_lanes(value, sb_splat_bits((sb_u64)shift), least_kept),
+                 SB_FLOAT64);
+        has_nan = sb_or(has_nan, sb_nan_lanes(value));
+    }
+    found->shift += shift;
+    found->is_exact &= keeps_all;
+    return !sb_any(has_nan);
+}
+
 /* For whole granules, up to SB_RESCALED_TERMS. Returns false if they need the second tier. */
 SB_INLINE bool sb_estimate_rescaled(sb_block block, sb_rescaled_estimate *found)
 {
     double x[SB_RESCALED_TERMS], y[SB_RESCALED_TERMS];
     found->shift = 0;
-    if (!sb_rescale(x, (const double *)block.x, block.count, &found->shift) ||
-        (block.reduction == SB_DOT &&
-         !sb_rescale(y, (const double *)block.y, block.count, &found->shift)))
+    found->is_exact = true;
+    if (!sb_rescale(x, (const double *)block.x, block.count, found) ||
+        (block.reduction == SB_DOT && !sb_rescale(y, (const double *)block.y, block.count, found)))
         return false;
     found->shift *= block.reduction == SB_NORM_2 ? 2 : 1;
     block.x = x;
@@ -87,8 +88,7 @@ SB_INLINE bool sb_estimate_rescaled(sb_block block, sb_rescaled_estimate *found)
     if (!sb_estimate_to_scale(block, &scale, &found->estimate) || scale < SB_LEAST_RESCALED)
         return false;
     found->error = sb_estimate_error(block, scale) + 1 - found->shift;
-    const bool keeps_all = -SB_RESCALED_TOP - found->shift < sb_min_exponent(SB_FLOAT64);
-    found->is_exact = keeps_all && sb_estimate_is_exact(block, scale, found->estimate);
+    found->is_exact &= sb_estimate_is_exact(block, scale, found->estimate);
     return true;
 }
 
