@@ -79,12 +79,15 @@ SB_INLINE sb_vu64 sb_put_in_order(__m256d sums)
 
 SB_INLINE sb_vu64 sb_neighbour_sums_f64(sb_vu64 a, sb_vu64 b)
 {
-    return sb_put_in_order(_mm256_hadd_pd((__m256d)a, (__m256d)b));
+    __m256d x = (__m256d)a, y = (__m256d)b;
+    return sb_put_in_order(_mm256_unpacklo_pd(x, y) + _mm256_unpackhi_pd(x, y));
 }
 
 SB_INLINE sb_vu64 sb_neighbour_sums_f32(sb_vu64 a, sb_vu64 b)
 {
-    return sb_put_in_order((__m256d)_mm256_hadd_ps((__m256)a, (__m256)b));
+    __m256 x = (__m256)a, y = (__m256)b;
+    return sb_put_in_order((__m256d)(_mm256_shuffle_ps(x, y, _MM_SHUFFLE(2, 0, 2, 0)) +
+                                     _mm256_shuffle_ps(x, y, _MM_SHUFFLE(3, 1, 3, 1))));
 }
 
 SB_INLINE sb_vu64 sb_fmas_f32(sb_vu64 a, sb_vu64 b, sb_vu64 c)

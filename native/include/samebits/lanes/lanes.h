@@ -64,6 +64,15 @@ SB_INLINE sb_vf64 sb_larger_size(sb_vf64 a, sb_vf64 b) { return sb_max(sb_abs(a)
 SB_INLINE sb_vf64 sb_smaller_size(sb_vf64 a, sb_vf64 b) { return sb_min(sb_abs(a), sb_abs(b)); }
 #endif
 
+/* The same, where b is a size already, as a running extreme is. */
+#ifdef SB_HAS_SIZE_STEPS
+SB_INLINE sb_vf64 sb_raise_size(sb_vf64 a, sb_vf64 b) { return sb_larger_size(a, b); }
+SB_INLINE sb_vf64 sb_lower_size(sb_vf64 a, sb_vf64 b) { return sb_smaller_size(a, b); }
+#else
+SB_INLINE sb_vf64 sb_raise_size(sb_vf64 a, sb_vf64 b) { return sb_max(sb_abs(a), b); }
+SB_INLINE sb_vf64 sb_lower_size(sb_vf64 a, sb_vf64 b) { return sb_min(sb_abs(a), b); }
+#endif
+
 /* Negates the lanes in which `signs` has its top bit set. */
 SB_INLINE sb_vf64 sb_flip_sign(sb_vf64 x, sb_vu64 signs)
 {

@@ -41,7 +41,7 @@ SB_INLINE sb_pair sb_chained_two_sum(sb_vf64 sum, sb_vf64 term)
    count at all: one less than its bits is a quiet NaN. */
 SB_INLINE sb_vf64 sb_smaller_nonzero(sb_vf64 x, sb_vf64 smallest)
 {
-    return sb_smaller_size(sb_from_bits(sb_bits(x) - 1), smallest);
+    return sb_lower_size(sb_from_bits(sb_bits(x) - 1), smallest);
 }
 
 /* Then `largest` and the scale are those of the running sums, and not of the terms. Where signs are
@@ -70,7 +70,7 @@ SB_INLINE void sb_chain_add(sb_chain *chain, sb_block block, sb_terms terms)
     chain->high = step.hi;
     chain->low = products ? chain->low + step.lo : sb_add_aside(step.lo, chain->low);
     chain->largest =
-        sb_larger_size(sb_has_running_bound(block) ? chain->low : terms.rounded, chain->largest);
+        sb_raise_size(sb_has_running_bound(block) ? chain->low : terms.rounded, chain->largest);
     if (!products)
         chain->smallest = sb_smaller_nonzero(terms.rounded, chain->smallest);
 }

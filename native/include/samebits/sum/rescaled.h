@@ -21,8 +21,8 @@ SB_INLINE double sb_largest_size(const double *x, int count)
 {
     sb_vf64 even = sb_splat(0), odd = even;
     for (int i = 0; i < count; i += 2 * SB_LANES) {
-        even = sb_larger_size(sb_load(x, i, SB_FLOAT64), even);
-        odd = sb_larger_size(sb_load(x, i + SB_LANES, SB_FLOAT64), odd);
+        even = sb_raise_size(sb_load(x, i, SB_FLOAT64), even);
+        odd = sb_raise_size(sb_load(x, i + SB_LANES, SB_FLOAT64), odd);
     }
     return sb_largest_lane(sb_max(even, odd));
 }
