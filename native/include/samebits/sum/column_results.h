@@ -11,22 +11,22 @@ SB_INLINE sb_vf64 sb_column_error(const sb_columns *columns, const sb_strip *str
     return columns->loss * (sb_has_products(strip->reduction) ? SB_ROUNDOFF : 1);
 }
 
-SB_INLINE sb_decision sb_sum_result(const sb_columns *columns, const sb_strip *strip,
-                                    sb_format format)
+SB_INLINE sb_decision sb_sum_result(sb_columns columns, const sb_strip *strip, sb_format format)
 {
-    sb_pair sum = sb_two_sum(columns->sum.hi, columns->sum.lo);
-    sb_vf64 error = sb_column_error(columns, strip);
+    sb_take_close_sum(&columns, strip->format);
+    sb_pair sum = sb_two_sum(columns.sum.hi, columns.sum.lo);
+    sb_vf64 error = sb_column_error(&columns, strip);
     sb_mask exact = sb_zero_lanes(error);
     bool mean = strip->reduction == SB_MEAN;
-    sb_decision result = mean ? sb_decide_mean(sum, error, columns->count, format)
+    sb_decision result = mean ? sb_decide_mean(sum, error, columns.count, format)
                          : strip->reduction == SB_NORM_2
                              ? sb_decide_root(sum, error, format)
                              : sb_decide_pair(sum, error, exact, format);
 
     /* The high part starts at −0, and stays there only while every term is −0. */
-    sb_vf64 zero = sb_select(sb_zero_lanes(columns->sum.hi), columns->sum.hi, sb_splat(0));
+    sb_vf64 zero = sb_select(sb_zero_lanes(columns.sum.hi), columns.sum.hi, sb_splat(0));
     result = sb_known_result(result, sb_and(exact, sb_zero_lanes(sum.hi)), zero);
-    return sb_known_result(result, sb_zero_lanes(columns->count), sb_splat(mean ? SB_NAN : 0));
+    return sb_known_result(result, sb_zero_lanes(columns.count), sb_splat(mean ? SB_NAN : 0));
 }
 
 /* With d = x − pivot, the spread is n·Σd² − (Σd)². Since (Σ|d|)² ≤ n·Σd², the errors of both sums
@@ -38,12 +38,12 @@ SB_INLINE sb_decision sb_spread_result(const sb_strip *strip, int column, sb_i64
     const double row_error = 4 * (SB_BATCH_ROWS + 8) * SB_ROUNDOFF * SB_ROUNDOFF;
     const double safe = 0x1p380; /* deviations within this factor of 1 keep every step in range */
     const sb_columns *columns = sb_columns_at(strip, column);
-    sb_pair squares = columns->squares;
+    sb_pair squares = columns->spread.squares;
     sb_pair square = sb_pair_multiply(columns->sum, columns->sum);
     sb_vf64 reach = columns->loss;
     if (strip->imaginary_columns) {
         const sb_columns *other = (const sb_columns *)strip->imaginary_columns + column / SB_LANES;
-        squares = sb_pair_add(squares, other->squares);
+        squares = sb_pair_add(squares, other->spread.squares);
         square = sb_pair_add(square, sb_pair_multiply(other->sum, other->sum));
         reach = reach + other->loss;
     }
@@ -101,7 +101,7 @@ SB_OUTLINE int sb_strip_finish(const sb_strip *strip, sb_i64 ddof, void *out, sb
         else if (sb_is_spread(reduction))
             result = sb_spread_result(strip, column, ddof, format);
         else
-            result = sb_sum_result(columns, strip, format);
+            result = sb_sum_result(*columns, strip, format);
         if (strip->largest)
             result =
                 sb_unscale_result(result, columns->exponent * (reduction == SB_VAR ? 2.0 : 1.0));

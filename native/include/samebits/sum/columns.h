@@ -3,23 +3,27 @@
 #ifndef SAMEBITS_REDUCE_COLUMNS_H
 #define SAMEBITS_REDUCE_COLUMNS_H
 
-#include "certified.h"
+#include "close_sum.h"
 #include "column_scale.h"
 #include "decision.h"
 #include "exact.h"
 #include "extreme.h"
 #include "product.h"
 
-/* A power of two, so that a batch is a subtree. More rows might not fit one set of the cache. */
-enum { SB_BATCH_ROWS = 8 };
+typedef struct {
+    sb_pair squares; /* Σ(x − pivot)² */
+    sb_vf64 pivot;   /* the first term */
+} sb_column_spread;
 
 /* The state of SB_LANES columns. A reduction uses only some of it. */
 typedef struct {
     sb_vf64 count;
+    union {
+        sb_close_sum close; /* a sum's latest terms, which `sum` still lacks */
+        sb_column_spread spread;
+    };
     sb_pair sum;      /* for an extreme, hi is the upright maximum; for a variance, Σ(x − pivot) */
     sb_vf64 loss;     /* see sb_column_error; for a variance, the largest |x − pivot| */
-    sb_pair squares;  /* Σ(x − pivot)² */
-    sb_vf64 pivot;    /* the first term */
     sb_vf64 exponent; /* of a product; in a scaled strip, the shift */
 } sb_columns;
 
@@ -137,58 +141,41 @@ SB_INLINE void sb_add_high(sb_columns *columns, sb_vf64 x)
     sb_add_low(columns, high.lo);
 }
 
-/* A whole batch's terms as one or two, by the steps of sb_estimate_block. Returns false, with
-   nothing added, unless their sizes are close enough for that to be exact. */
-SB_INLINE bool sb_add_close_rows(sb_columns *columns, const sb_vf64 *x, sb_format format)
+SB_INLINE void sb_take_close_sum(sb_columns *columns, sb_format format)
 {
-    sb_vf64 largest = x[0];
-    sb_vf64 smallest = x[0];
-    SB_UNROLL
-    for (int row = 1; row < SB_BATCH_ROWS; row++) {
-        largest = sb_larger_size(x[row], largest);
-        smallest = sb_smaller_size(x[row], smallest);
-    }
+    if (sb_close_sum_is_empty(&columns->close))
+        return;
+    sb_pair value = sb_close_sum_value(&columns->close, format);
+    if (format == SB_FLOAT64)
+        sb_add_low(columns, value.lo);
+    sb_add_high(columns, value.hi);
+}
 
-    /* In units of `largest`, the sum is at most 8; with the offset, 40; and the losses from that,
-       8·40·2^-53. What is simply added must stay within 2^53 of the smallest term's last places. */
-    const double offset_factor = 4 * SB_BATCH_ROWS;
-    double added =
-        (double)SB_BATCH_ROWS * (format == SB_FLOAT64 ? 2 * offset_factor * SB_ROUNDOFF : 1);
-    double least_ratio = added * SB_ROUNDOFF * sb_power_of_two(sb_precision(format));
-    if (SB_RARELY(sb_any(sb_not(sb_less(largest * least_ratio, smallest))))) {
-        /* Zeros do no harm. */
-        smallest = sb_splat(SB_INFINITY);
-        SB_UNROLL
-        for (int row = 0; row < SB_BATCH_ROWS; row++)
-            smallest = sb_smaller_nonzero(x[row], smallest);
-        if (sb_any(sb_not(sb_less(largest * least_ratio, smallest))))
-            return false;
+/* A whole batch joins the close sum. If that may be full, or its cap does not suit, it moves into
+   the pair sum and starts again. Returns false, with the batch not added, if no cap suits. */
+SB_INLINE bool sb_add_close_rows(sb_columns *columns, const sb_vf64 *x, bool must_restart,
+                                 sb_format format)
+{
+    sb_sizes sizes = sb_batch_sizes(x);
+    sb_vf64 cap = columns->close.cap;
+    if (SB_RARELY(must_restart || sb_any(sb_not(sb_suits_cap(sizes, cap, format))))) {
+        if (sb_any(sb_zero_lanes(sizes.smallest)))
+            sizes.smallest = sb_batch_smallest_nonzero(x);
+        sb_mask keeps_cap = sb_suits_cap(sizes, cap, format);
+        if (must_restart || sb_any(sb_not(keeps_cap))) {
+            sb_take_close_sum(columns, format);
+            cap = sb_select(keeps_cap, cap, sb_new_cap(sizes));
+            bool suits = !sb_any(sb_not(sb_suits_cap(sizes, cap, format)));
+            columns->close = sb_start_close_sum(suits ? cap : sb_splat(0), format);
+            if (!suits)
+                return false;
+        }
     }
-
-    if (format != SB_FLOAT64) {
-        sb_vf64 sum = x[0] + x[1];
-        SB_UNROLL
-        for (int row = 2; row < SB_BATCH_ROWS; row += 2)
-            sum = sb_add_aside(sum, sb_add_aside(x[row], x[row + 1]));
-        sb_pair high = sb_two_sum(columns->sum.hi, sum);
-        columns->sum.hi = high.hi;
-        if (SB_RARELY(sb_any(sb_not(sb_zero_lanes(high.lo)))))
-            sb_add_low(columns, high.lo);
-        return true;
-    }
-    sb_vf64 offset = largest * -offset_factor; /* negative, so that a sum of −0 stays −0 */
-    sb_pair sum = sb_chained_two_sum(offset, x[0]);
-    SB_UNROLL
-    for (int row = 1; row < SB_BATCH_ROWS; row++) {
-        sb_pair step = sb_chained_two_sum(sum.hi, x[row]);
-        sum = sb_make_pair(step.hi, sb_add_aside(sum.lo, step.lo));
-    }
-    sb_add_high(columns, sb_select(sb_zero_lanes(largest), sum.hi, sum.hi - offset));
-    sb_add_low(columns, sum.lo);
+    sb_close_sum_add(&columns->close, x, format);
     return true;
 }
 
-SB_INLINE void sb_sum_rows(sb_columns *columns, sb_batch_cursor at)
+SB_INLINE void sb_sum_rows(sb_columns *columns, sb_batch_cursor at, bool must_restart)
 {
     sb_vf64 gap = sb_splat(-0.0);
     if (at.batch->rows == SB_BATCH_ROWS) {
@@ -197,7 +184,7 @@ SB_INLINE void sb_sum_rows(sb_columns *columns, sb_batch_cursor at)
         SB_UNROLL
         for (int row = 0; row < SB_BATCH_ROWS; row++)
             x[row] = sb_row_terms(at, row, gap, &count).a;
-        if (sb_add_close_rows(columns, x, at.format)) {
+        if (sb_add_close_rows(columns, x, must_restart, at.format)) {
             columns->count = count;
             return;
         }
@@ -233,18 +220,18 @@ SB_INLINE void sb_spread_rows(sb_columns *columns, sb_batch_cursor at)
     sb_columns c = *columns;
     for (int row = 0; row < at.batch->rows; row++) {
         sb_mask unset = sb_zero_lanes(c.count);
-        sb_vf64 x = sb_row_terms(at, row, c.pivot, &c.count).a;
+        sb_vf64 x = sb_row_terms(at, row, c.spread.pivot, &c.count).a;
         if (at.gaps || row == 0)
-            c.pivot = sb_select(unset, x, c.pivot);
-        sb_pair deviation = sb_two_sum(x, -c.pivot);
+            c.spread.pivot = sb_select(unset, x, c.spread.pivot);
+        sb_pair deviation = sb_two_sum(x, -c.spread.pivot);
         sb_pair square = sb_two_product(deviation.hi, deviation.hi);
         square.lo = sb_fma(deviation.hi + deviation.hi, deviation.lo, square.lo);
         c.sum = sb_pair_add(c.sum, deviation);
-        c.squares = sb_pair_add(c.squares, square);
+        c.spread.squares = sb_pair_add(c.spread.squares, square);
         c.loss = sb_max(sb_abs(deviation.hi), c.loss);
     }
     c.sum = sb_two_sum(c.sum.hi, c.sum.lo);
-    c.squares = sb_tighten(c.squares);
+    c.spread.squares = sb_tighten(c.spread.squares);
     *columns = c;
 }
 
@@ -303,6 +290,7 @@ SB_INLINE void sb_strip_add_as(const sb_strip *strip, const sb_batch *batch, sb_
     sb_batch own = *batch; /* which no store can change */
     sb_batch_cursor at = {&own, 0, strip->skip_nan, sb_splat(0), reduction, format, gaps, scaled};
     sb_columns *columns = sb_columns_at(strip, 0);
+    const bool must_restart = strip->batches % SB_CLOSE_BATCHES == 0;
     for (int width = strip->width; at.column < width; at.column += SB_LANES, columns++) {
         at.shift = columns->exponent;
         sb_prefetch_next_batch(at);
@@ -315,7 +303,7 @@ SB_INLINE void sb_strip_add_as(const sb_strip *strip, const sb_batch *batch, sb_
         else if (sb_has_products(reduction))
             sb_dot_rows(columns, at);
         else
-            sb_sum_rows(columns, at);
+            sb_sum_rows(columns, at, must_restart);
         if (!gaps)
             columns->count = columns->count + (double)own.rows;
     }
@@ -363,7 +351,9 @@ SB_OUTLINE void sb_strip_start(sb_strip *strip)
 {
     sb_vf64 zero = sb_splat(0);
     sb_vf64 start = sb_splat(sb_is_extreme(strip->reduction) ? -SB_INFINITY : -0.0);
-    sb_columns empty = {zero, {start, zero}, zero, {zero, zero}, zero, zero};
+    sb_columns empty = {zero, {sb_start_close_sum(zero, SB_FLOAT64)}, {start, zero}, zero, zero};
+    if (sb_is_spread(strip->reduction))
+        empty.spread = (sb_column_spread){{zero, zero}, zero};
     for (int column = 0; column < strip->width; column += SB_LANES) {
         if (strip->largest) {
             empty.exponent = sb_column_shift(sb_load(strip->largest, column, SB_FLOAT64));
