@@ -162,9 +162,9 @@ SB_INLINE sb_vf64 shift_of_outputs(const sb_patch *patch, int row, int vector)
     return columns[vector].shift + sb_lane(rows[row / SB_LANES].shift, row % SB_LANES);
 }
 
-SB_INLINE sb_survey row_survey(const sb_patch *patch, int row)
+SB_INLINE sb_row_survey row_survey(const sb_patch *patch, int row)
 {
-    return sb_survey_splat((const sb_survey *)patch->row_surveys + row / SB_LANES, row % SB_LANES);
+    return (sb_row_survey){(const sb_survey *)patch->row_surveys + row / SB_LANES, row % SB_LANES};
 }
 
 SB_INLINE bool is_decided(const sb_patch *patch, const placed_tile *at)
@@ -228,9 +228,9 @@ SB_INLINE int add_exact_tile(const sb_patch *patch, const placed_tile *at, sb_vu
         if (depth >= SB_MOST_DEPTH)
             sb_tile_reaches(reaches, &at->tile);
         for (int r = 0; r < (at->rows == 1 ? 1 : SB_TILE_ROWS); r++) {
-            sb_survey row = row_survey(patch, at->row + (int)sb_lesser(r, at->rows - 1));
+            sb_row_survey row = row_survey(patch, at->row + (int)sb_lesser(r, at->rows - 1));
             if (depth < SB_MOST_DEPTH)
-                reaches[r] = sb_first_reach(&row, columns);
+                reaches[r] = sb_first_reach(row, columns);
             sums[r] = sb_level_offsets(reaches[r], at->tile.terms, depth);
         }
         add_levels(sums, at, depth);
@@ -238,15 +238,15 @@ SB_INLINE int add_exact_tile(const sb_patch *patch, const placed_tile *at, sb_vu
 
     int undecided = 0;
     for (int r = 0; r < at->rows; r++) {
-        sb_survey row = row_survey(patch, at->row + r);
+        sb_row_survey row = row_survey(patch, at->row + r);
         for (int v = 0; v < at->vectors; v++, dots += sb_levelled_dot_vectors(depth)) {
             if (depth == 1) {
                 sums[r].levels[0] = sb_from_bits(chains[r][v]);
-                reaches[r] = sb_first_reach(&row, columns + v);
+                reaches[r] = sb_first_reach(row, columns + v);
             }
             sb_levelled_dot dot =
                 patch->first_block ? sb_empty_levelled_dot() : sb_load_levelled_dot(dots, depth);
-            sb_levelled_dot_add(&dot, &sums[r], reaches[r], &row, columns + v, at->tile.terms,
+            sb_levelled_dot_add(&dot, &sums[r], reaches[r], row, columns + v, at->tile.terms,
                                 depth);
             if (patch->last_block)
                 undecided += store_results(patch, &dot, at->row + r, at->vector + v, depth);

@@ -38,6 +38,13 @@ SB_INLINE sb_vu64 chain_part(sb_vu64 sum, const char *x, sb_matrix lines, sb_i64
     return sum;
 }
 
+/* Many lines that lie whole pages apart push each other out of the fastest cache. */
+SB_INLINE bool is_crowded(sb_matrix lines, sb_format from, sb_format format)
+{
+    return from == format && sb_square_side(format) > CACHE_WAYS &&
+           lines.line_step % PAGE_BYTES == 0;
+}
+
 /* The chains of terms [k, end), for a vector of contiguous lines. */
 SB_INLINE sb_vu64 chain_squares(const char *x, sb_matrix lines, sb_i64 k, sb_i64 end,
                                 sb_format from, sb_format format)
@@ -45,11 +52,9 @@ SB_INLINE sb_vu64 chain_squares(const char *x, sb_matrix lines, sb_i64 k, sb_i64
     int side = sb_square_side(format);
     sb_vu64 sum = sb_packed_minus_zero(format);
 
-    /* Many lines that lie whole pages apart push each other out of the fastest cache. Aligned
-       squares need nothing from it twice. */
-    bool crowded = from == format && side > CACHE_WAYS && lines.line_step % PAGE_BYTES == 0;
+    /* Aligned squares need nothing from the cache twice. */
     sb_i64 head = (sb_i64)(-(uintptr_t)lines.origin % SB_VECTOR_BYTES) / sb_format_bytes(format);
-    if (crowded && head && k + side <= end) {
+    if (is_crowded(lines, from, format) && head && k + side <= end) {
         sum = chain_part(sum, x, lines, k, k, k + head, from, format);
         k += head;
     }
@@ -58,13 +63,30 @@ SB_INLINE sb_vu64 chain_squares(const char *x, sb_matrix lines, sb_i64 k, sb_i64
     return k < end ? chain_part(sum, x, lines, end - side, k, end, from, format) : sum;
 }
 
+/* Adds the two whole blocks from term k on. Side by side, each chain hides the other's latency. */
+SB_INLINE sb_vu64 add_two_blocks(sb_vu64 sum, const char *x, sb_matrix lines, sb_i64 k,
+                                 sb_format from, sb_format format)
+{
+    int side = sb_square_side(format);
+    sb_vu64 first = sb_packed_minus_zero(format), second = first;
+    for (sb_i64 i = k, j = k + SB_TILE_TERMS; i < k + SB_TILE_TERMS; i += side, j += side) {
+        first = chain_part(first, x, lines, i, i, i + side, from, format);
+        second = chain_part(second, x, lines, j, j, j + side, from, format);
+    }
+    return sb_packed_sum(sb_packed_sum(sum, first, format), second, format);
+}
+
 SB_INLINE void add_along_lines(sb_vu64 *results, const sb_patch *patch, const char *x,
                                sb_matrix matrix, sb_format from, sb_format format)
 {
     int terms = patch->columns.terms;
     for (int v = 0; v < sb_count_vectors(&patch->columns); v++) {
         sb_matrix lines = sb_matrix_from(matrix, first_line(patch, v, format), 0);
-        for (int k = 0; k < terms; k += SB_TILE_TERMS) {
+        int k = 0;
+        for (; k + 2 * SB_TILE_TERMS <= terms && !is_crowded(lines, from, format);
+             k += 2 * SB_TILE_TERMS)
+            results[v] = add_two_blocks(results[v], x, lines, k, from, format);
+        for (; k < terms; k += SB_TILE_TERMS) {
             sb_i64 end = sb_lesser(k + SB_TILE_TERMS, terms);
             sb_vu64 sum = chain_squares(x, lines, k, end, from, format);
             results[v] = sb_packed_sum(results[v], sum, format);
@@ -81,7 +103,7 @@ SB_INLINE void extend_chains(sb_vu64 *sums, const sb_patch *patch, const char *x
     for (int i = 0; i < count; i++)
         factors[i] = factor(x, k + i, format);
 
-    for (int v = 0; v < sb_count_vectors(&patch->columns); v++) {
+    for (int v = 0, vectors = sb_count_vectors(&patch->columns); v < vectors; v++) {
         const char *first = sb_matrix_from(matrix, first_line(patch, v, format), k).origin;
         sb_vu64 sum = sums[v];
         SB_UNROLL
@@ -213,7 +235,7 @@ SB_INLINE void estimate_along_lines(sb_pair_dot *dot, const char *x, sb_matrix l
 SB_INLINE void extend_estimates(sb_pair_dot *dots, const sb_patch *patch, const char *x,
                                 sb_matrix matrix, sb_i64 k, int count, precisions as)
 {
-    for (int v = 0; v < sb_count_vectors(&patch->columns); v++) {
+    for (int v = 0, vectors = sb_count_vectors(&patch->columns); v < vectors; v++) {
         const char *first = sb_matrix_from(matrix, first_line(patch, v, SB_FLOAT64), k).origin;
         sb_pair_dot sum = dots[v];
         SB_UNROLL

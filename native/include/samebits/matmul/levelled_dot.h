@@ -50,12 +50,19 @@ SB_INLINE sb_mask sb_undecided_lanes(sb_vu64 results)
 /* The least that is likely to decide a result of the format. */
 SB_INLINE int sb_first_depth(sb_format format) { return format == SB_FLOAT64 ? 2 : 1; }
 
-SB_INLINE sb_vf64 sb_first_reach(const sb_survey *row, const sb_survey *columns)
+SB_INLINE sb_vf64 sb_first_reach(sb_row_survey row, const sb_survey *columns)
 {
     return sb_max(sb_splat(sb_power_of_two(SB_LEAST_REACH)), sb_products_bound(row, columns));
 }
 
-/* The same for a tile one vector wide, from the sizes of its products. */
+/* Here a tile's rows lie side by side in a panel, so one register has all of their addresses. */
+SB_INLINE sb_vf64 sb_panel_row(const sb_tile *tile, int row, sb_i64 term)
+{
+    const double *terms = (const double *)(tile->rows[0] + term * SB_PANEL_BYTES);
+    return sb_splat(terms[row]);
+}
+
+/* sb_first_reach for a tile one vector wide, from the sizes of its products. */
 SB_INLINE void sb_tile_reaches(sb_vf64 *reaches, const sb_tile *tile)
 {
     sb_vf64 running[SB_TILE_ROWS];
@@ -66,8 +73,7 @@ SB_INLINE void sb_tile_reaches(sb_vf64 *reaches, const sb_tile *tile)
         sb_vf64 b = sb_abs(sb_from_bits(sb_tile_columns(tile, 0, k)));
         SB_UNROLL
         for (int r = 0; r < SB_TILE_ROWS; r++)
-            running[r] =
-                sb_fma(sb_abs(sb_from_bits(sb_tile_row(tile, r, k, SB_FLOAT64))), b, running[r]);
+            running[r] = sb_fma(sb_abs(sb_panel_row(tile, r, k)), b, running[r]);
     }
     SB_COPY(reaches, running, sizeof running);
 }
@@ -125,7 +131,7 @@ SB_INLINE void sb_tile_levels(sb_levels *sums, const sb_tile *tile, int rows, in
         sb_vf64 b = sb_from_bits(sb_tile_columns(tile, 0, k));
         SB_UNROLL
         for (int r = 0; r < rows; r++) {
-            sb_vf64 a = sb_from_bits(sb_tile_row(tile, r, k, SB_FLOAT64));
+            sb_vf64 a = sb_panel_row(tile, r, k);
             running[r] = sb_levels_add_product(running[r], a, b, depth);
         }
     }
@@ -138,14 +144,14 @@ SB_INLINE void sb_tile_levels(sb_levels *sums, const sb_tile *tile, int rows, in
     }
 }
 
-SB_INLINE sb_vf64 sb_block_error(sb_vf64 reach, const sb_survey *row, const sb_survey *columns,
+SB_INLINE sb_vf64 sb_block_error(sb_vf64 reach, sb_row_survey row, const sb_survey *columns,
                                  int terms, int depth)
 {
     SB_UNROLL
     for (int level = 1; level < depth; level++)
         reach = sb_next_reach(reach, terms);
     sb_vf64 last_place = reach * sb_power_of_two(-SB_FRACTION_BITS);
-    sb_mask exact = sb_less(last_place, row->unit * columns->unit);
+    sb_mask exact = sb_less(last_place, sb_row_value(row, &row.lines->unit) * columns->unit);
     sb_vf64 error = last_place * (sb_splat(terms + 1) * 0.5);
     if (depth == 1) /* each step of a chain errs by at most 2^-53 of its result */
         error = sb_min(sb_partial_sums_bound(row, columns) * sb_power_of_two(-1 - SB_FRACTION_BITS),
@@ -198,7 +204,7 @@ SB_INLINE void sb_levelled_dot_take(sb_levelled_dot *dot, sb_vf64 x, int first_l
 
 /* Adds a block's sum, whose first level had that reach. */
 SB_INLINE void sb_levelled_dot_add(sb_levelled_dot *dot, const sb_levels *block, sb_vf64 reach,
-                                   const sb_survey *row, const sb_survey *columns, int terms,
+                                   sb_row_survey row, const sb_survey *columns, int terms,
                                    int depth)
 {
     sb_vf64 error = sb_block_error(reach, row, columns, terms, depth);
@@ -208,7 +214,7 @@ SB_INLINE void sb_levelled_dot_add(sb_levelled_dot *dot, const sb_levels *block,
         error = sb_select(sb_products_have_zero_factors(row, columns), sb_splat(0), error);
         flags = sb_flag_unless(sb_products_are_negative(row, columns), SB_SAW_NOT_MINUS_ZERO);
     }
-    if (SB_RARELY(sb_any(sb_special_lanes(row->sum + columns->sum))))
+    if (SB_RARELY(sb_any(sb_special_lanes(sb_row_value(row, &row.lines->sum) + columns->sum))))
         flags |= sb_special_products(row, columns);
     dot->flags |= flags;
     dot->error = dot->error + error;

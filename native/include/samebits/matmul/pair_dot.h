@@ -27,15 +27,19 @@ SB_INLINE void sb_pair_dot_add_narrow(sb_pair_dot *sum, sb_vf64 a, sb_vf64 b)
     sum->loss = sum->loss + sb_abs(sum->hi);
 }
 
+/* What is added to `lo` is rounded too, but is hardly larger than the old and the new `lo`
+   together. So each `lo` counts a little over three times: for its own rounding, and for what is
+   added in this step and in the next. */
+#define SB_LOW_PART_COUNTS 3.125
+
 /* The Dot2 of Ogita, Rump and Oishi. */
 SB_INLINE void sb_pair_dot_add(sb_pair_dot *sum, sb_vf64 a, sb_vf64 b)
 {
     sb_pair product = sb_two_product(a, b);
     sb_pair step = sb_two_sum(sum->hi, product.hi);
-    sb_vf64 low = step.lo + product.lo;
     sum->hi = step.hi;
-    sum->lo = sum->lo + low;
-    sum->loss = sum->loss + (sb_abs(low) + sb_abs(sum->lo));
+    sum->lo = sum->lo + (step.lo + product.lo);
+    sum->loss = sb_fma(sb_abs(sum->lo), sb_splat(SB_LOW_PART_COUNTS), sum->loss);
 }
 
 /* Products of other factors than these do not underflow, even in their low parts. */

@@ -74,55 +74,53 @@ SB_INLINE sb_survey sb_survey_lines(const char *lines, int terms, bool are_rows)
     return survey;
 }
 
-/* One line's survey, in every lane. */
-SB_INLINE sb_survey sb_survey_splat(const sb_survey *lines, int lane)
+/* One lane of a survey. Its members are read as they are needed, since most seldom are. */
+typedef struct {
+    const sb_survey *lines;
+    int lane;
+} sb_row_survey;
+
+/* That lane of one of the survey's members, in every lane. */
+SB_INLINE sb_vu64 sb_row_bits(sb_row_survey row, const void *member)
 {
-    sb_survey line;
-    line.sum = sb_from_bits(sb_packed_splat((const double *)&lines->sum + lane, SB_FLOAT64));
-    line.largest =
-        sb_from_bits(sb_packed_splat((const double *)&lines->largest + lane, SB_FLOAT64));
-    line.growth = sb_from_bits(sb_packed_splat((const double *)&lines->growth + lane, SB_FLOAT64));
-    line.unit = sb_from_bits(sb_packed_splat((const double *)&lines->unit + lane, SB_FLOAT64));
-    SB_UNROLL
-    for (int word = 0; word < SB_MAP_WORDS; word++) {
-        line.nonzero[word] =
-            sb_packed_splat((const sb_u64 *)&lines->nonzero[word] + lane, SB_FLOAT64);
-        line.signs[word] = sb_packed_splat((const sb_u64 *)&lines->signs[word] + lane, SB_FLOAT64);
-        line.infinite[word] =
-            sb_packed_splat((const sb_u64 *)&lines->infinite[word] + lane, SB_FLOAT64);
-    }
-    return line;
+    return sb_packed_splat((const sb_u64 *)member + row.lane, SB_FLOAT64);
+}
+
+SB_INLINE sb_vf64 sb_row_value(sb_row_survey row, const sb_vf64 *member)
+{
+    return sb_from_bits(sb_row_bits(row, member));
 }
 
 /* A bound on Σ|a·b|, but for a few hundred roundings of its own (Hölder). */
-SB_INLINE sb_vf64 sb_products_bound(const sb_survey *row, const sb_survey *columns)
+SB_INLINE sb_vf64 sb_products_bound(sb_row_survey row, const sb_survey *columns)
 {
-    return sb_min(row->sum * columns->largest, row->largest * columns->sum);
+    return sb_min(sb_row_value(row, &row.lines->sum) * columns->largest,
+                  sb_row_value(row, &row.lines->largest) * columns->sum);
 }
 
 /* The same for the sizes of all the partial sums of a·b, added up (Cauchy and Schwarz). A line's
    growth is the root of all the partial sums of its squares, added up. It may overflow. */
-SB_INLINE sb_vf64 sb_partial_sums_bound(const sb_survey *row, const sb_survey *columns)
+SB_INLINE sb_vf64 sb_partial_sums_bound(sb_row_survey row, const sb_survey *columns)
 {
-    return row->growth * columns->growth;
+    return sb_row_value(row, &row.lines->growth) * columns->growth;
 }
 
-SB_INLINE sb_mask sb_products_have_zero_factors(const sb_survey *row, const sb_survey *columns)
+SB_INLINE sb_mask sb_products_have_zero_factors(sb_row_survey row, const sb_survey *columns)
 {
     sb_vu64 both = sb_splat_bits(0);
     SB_UNROLL
     for (int word = 0; word < SB_MAP_WORDS; word++)
-        both |= row->nonzero[word] & columns->nonzero[word];
+        both |= sb_row_bits(row, &row.lines->nonzero[word]) & columns->nonzero[word];
     return sb_none_set(both, ~0ULL);
 }
 
 /* −0 counts as negative. */
-SB_INLINE sb_mask sb_products_are_negative(const sb_survey *row, const sb_survey *columns)
+SB_INLINE sb_mask sb_products_are_negative(sb_row_survey row, const sb_survey *columns)
 {
     sb_vu64 positive = sb_splat_bits(0);
     SB_UNROLL
     for (int word = 0; word < SB_MAP_WORDS; word++)
-        positive |= row->signs[word] ^ columns->signs[word];
+        positive |= sb_row_bits(row, &row.lines->signs[word]) ^ columns->signs[word];
     return sb_none_set(positive, ~0ULL);
 }
 
@@ -132,18 +130,19 @@ SB_INLINE sb_vu64 sb_flag_unless(sb_mask lanes, int flag)
 }
 
 /* The accumulator's flags for the products that are not finite. */
-SB_INLINE sb_vu64 sb_special_products(const sb_survey *row, const sb_survey *columns)
+SB_INLINE sb_vu64 sb_special_products(sb_row_survey row, const sb_survey *columns)
 {
     sb_vu64 plus = sb_splat_bits(0), minus = plus, with_zero = plus;
     SB_UNROLL
     for (int word = 0; word < SB_MAP_WORDS; word++) {
-        sb_vu64 infinite = row->infinite[word] | columns->infinite[word];
-        sb_vu64 positive = row->signs[word] ^ columns->signs[word];
+        sb_vu64 infinite = sb_row_bits(row, &row.lines->infinite[word]) | columns->infinite[word];
+        sb_vu64 positive = sb_row_bits(row, &row.lines->signs[word]) ^ columns->signs[word];
         plus |= infinite & positive;
         minus |= infinite & ~positive;
-        with_zero |= infinite & ~(row->nonzero[word] & columns->nonzero[word]);
+        with_zero |=
+            infinite & ~(sb_row_bits(row, &row.lines->nonzero[word]) & columns->nonzero[word]);
     }
-    sb_mask has_nan = sb_nan_lanes(row->sum + columns->sum);
+    sb_mask has_nan = sb_nan_lanes(sb_row_value(row, &row.lines->sum) + columns->sum);
     return sb_flag_unless(sb_none_set(plus, ~0ULL), SB_SAW_PLUS_INFINITY) |
            sb_flag_unless(sb_none_set(minus, ~0ULL), SB_SAW_MINUS_INFINITY) |
            sb_flag_unless(sb_and(sb_none_set(with_zero, ~0ULL), sb_not(has_nan)), SB_SAW_NAN);
