@@ -47,7 +47,8 @@ struct sb_context {
     bool lost_work; /* in the child of a fork, where a helper's chunk stays unfinished */
 };
 
-/* aligned_alloc would take several times as long as malloc. */
+/* aligned_alloc would take several times as long as malloc. And glibc does not give it a freed
+   block of the same size, so a process's first calls would each fault in a new workspace. */
 static bool grow(memory *workspace, size_t size)
 {
     if (size <= workspace->size)
