@@ -3,9 +3,6 @@
 
 #include <samebits/matmul/levelled_dot.h>
 
-/* A longer burst stalls the core, and the hardware follows on by itself. */
-enum { MOST_PREFETCHED_BYTES = 1024 };
-
 typedef sb_vu64 tile_sums[SB_TILE_ROWS][SB_TILE_VECTORS];
 
 /* A tile and its place in the patch. */
@@ -215,6 +212,8 @@ SB_INLINE int store_results(const sb_patch *patch, const sb_levelled_dot *dot, i
     return sb_count_undecided(patch, row, sb_undecided_lanes(results));
 }
 
+SB_INLINE int most_vectors_at(int depth) { return depth == 1 ? SB_TILE_VECTORS : 1; }
+
 /* `dots` are the tile's own. */
 SB_INLINE int add_exact_tile(const sb_patch *patch, const placed_tile *at, sb_vu64 *dots, int depth)
 {
@@ -236,10 +235,15 @@ SB_INLINE int add_exact_tile(const sb_patch *patch, const placed_tile *at, sb_vu
         add_levels(sums, at, depth);
     }
 
+    const sb_i64 dot_vectors = sb_levelled_dot_vectors(depth);
+    const sb_i64 tile_ahead = dot_vectors * SB_TILE_ROWS * most_vectors_at(depth);
     int undecided = 0;
     for (int r = 0; r < at->rows; r++) {
         sb_row_survey row = row_survey(patch, at->row + r);
-        for (int v = 0; v < at->vectors; v++, dots += sb_levelled_dot_vectors(depth)) {
+        for (int v = 0; v < at->vectors; v++, dots += dot_vectors) {
+            /* A little at a time, since a long burst stalls the core. */
+            if (!patch->first_block || !patch->last_block)
+                sb_prefetch(dots + tile_ahead, dot_vectors * SB_VECTOR_BYTES);
             if (depth == 1) {
                 sums[r].levels[0] = sb_from_bits(chains[r][v]);
                 reaches[r] = sb_first_reach(row, columns + v);
@@ -266,16 +270,13 @@ SB_INLINE int add_exact_as(const sb_patch *patch, int depth)
     for (at.row = 0; at.row < patch->rows.lines; at.row += at.rows) {
         place_rows(&at, patch, SB_FLOAT64);
         for (at.vector = 0; at.vector < vectors; at.vector += at.vectors) {
-            place_columns(&at, patch, vectors, depth == 1 ? SB_TILE_VECTORS : 1);
+            place_columns(&at, patch, vectors, most_vectors_at(depth));
             if (patch->again && is_decided(patch, &at))
                 continue;
-            sb_i64 stored = at.rows * at.vectors * sb_levelled_dot_vectors(depth);
-            if (!patch->first_block || !patch->last_block)
-                sb_prefetch(dots, sb_lesser(stored * SB_VECTOR_BYTES, MOST_PREFETCHED_BYTES));
             if (patch->last_block)
                 prefetch_results(patch, &at);
             undecided += add_exact_tile(patch, &at, dots, depth);
-            dots += stored;
+            dots += at.rows * at.vectors * sb_levelled_dot_vectors(depth);
         }
     }
     return undecided;
