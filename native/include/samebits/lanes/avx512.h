@@ -144,6 +144,14 @@ SB_INLINE sb_vf64 sb_prefix_sums(sb_vf64 x)
     return x + (sb_vf64)_mm512_alignr_epi64((__m512i)x, zeros, SB_LANES - 4);
 }
 
+/* Left alone, GCC loads a vector again for each use, and most such loads span two cache lines. */
+#define SB_HAS_COSTLY_LOADS
+SB_INLINE sb_vf64 sb_loaded_once(sb_vf64 x)
+{
+    __asm__("" : "+v"(x));
+    return x;
+}
+
 /* Some CPUs have adders and multipliers apart. This keeps the second kind busy. */
 #define SB_HAS_SPARE_ADDER
 SB_INLINE sb_vf64 sb_add_aside(sb_vf64 a, sb_vf64 b) { return sb_fma(a, sb_splat(1), b); }

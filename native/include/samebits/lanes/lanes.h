@@ -133,6 +133,11 @@ SB_INLINE void sb_store_bits(void *target, sb_vu64 bits)
     SB_COPY(SB_ITEM_AT(target, sizeof bits), &bits, sizeof bits);
 }
 
+/* x, which has just been loaded and has several uses. */
+#ifndef SB_HAS_COSTLY_LOADS
+SB_INLINE sb_vf64 sb_loaded_once(sb_vf64 x) { return x; }
+#endif
+
 /* a + b, for a loop that is short of adders. Its result may come later. */
 #ifndef SB_HAS_SPARE_ADDER
 SB_INLINE sb_vf64 sb_add_aside(sb_vf64 a, sb_vf64 b) { return a + b; }

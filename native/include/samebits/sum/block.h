@@ -83,10 +83,10 @@ typedef struct {
 SB_INLINE sb_terms sb_load_terms(sb_block block, int index)
 {
     sb_terms terms;
-    terms.a = sb_load(block.x, index, block.format);
+    terms.a = sb_loaded_once(sb_load(block.x, index, block.format));
     if (block.reduction == SB_NORM_1 || block.reduction == SB_NORM_MAX)
         terms.a = sb_abs(terms.a);
-    terms.b = block.reduction == SB_DOT      ? sb_load(block.y, index, block.format)
+    terms.b = block.reduction == SB_DOT      ? sb_loaded_once(sb_load(block.y, index, block.format))
               : block.reduction == SB_NORM_2 ? terms.a
                                              : sb_splat(1);
     terms.rounded = sb_has_products(block.reduction) ? terms.a * terms.b : terms.a;

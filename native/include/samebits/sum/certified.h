@@ -100,7 +100,8 @@ SB_INLINE sb_estimate sb_estimate_block(sb_block block, int scale)
     for (; i <= block.count - SB_CHAINS * SB_LANES; i += SB_CHAINS * SB_LANES) {
         sb_prefetch_terms(block, i);
         sb_chain_add(&even, block, sb_load_terms(block, i));
-        sb_prefetch_terms(block, i + SB_LANES);
+        if (block.format == SB_FLOAT64) /* two vectors of float32 fit one cache line */
+            sb_prefetch_terms(block, i + SB_LANES);
         sb_chain_add(&odd, block, sb_load_terms(block, i + SB_LANES));
     }
     if (i < block.count)
