@@ -3,16 +3,17 @@
 from collections.abc import Mapping
 from typing import Any, Literal, TypeAlias
 
-from .._cpu import CPU
+from .._cpu import CPU, core
 from .._interop import pandas, pytorch, xarray
 from .._interop.foreign import Kind, kind_of, without_xarray
 from .._interop.labels import require_same_labels
 from .._interop.words import LeadingWords, Words, wide_integer_error
+from .._planner import RefusalError, run
 from .._plans.call import CONVERT, WIDEN, Axis, Call, Operation
 from .._plans.codes import Family, Reduction, WideRule
 from .._plans.formats import ALL_FORMATS, BY_CODE, FLOAT64, result_format
 from .arrays import Array
-from .execution import execute, outline_of
+from .execution import after_refusal, execute, outline_of
 from .operands import Operands
 
 Method: TypeAlias = Literal["exact", "fixed"]
@@ -39,12 +40,14 @@ def perform(
     ddof: int = 0,
 ) -> Any:
     format = None if dtype is None else result_format(dtype, "dtype", ALL_FORMATS).code
-    # Call's own __new__ would take as long as a small sum does.
-    call = tuple.__new__(
-        Call, (operation, inputs, out, where, format, axis, keepdims, ddof, 0, None)
-    )
-    result = execute(call, CPU)
-    return _perform_foreign(call) if result is NotImplemented else result
+    # This is execute(Call(*fields), CPU), without the steps that would slow a small call.
+    fields = operation, inputs, out, where, format, axis, keepdims, ddof, 0, None
+    core()
+    try:
+        result = run(fields)
+    except RefusalError as error:
+        return after_refusal(Call._make(fields), CPU, error)
+    return _perform_foreign(Call._make(fields)) if result is NotImplemented else result
 
 
 def unwrapped(call: Call, *, takes_words: bool = False) -> tuple[Call, Operands]:

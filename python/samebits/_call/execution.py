@@ -24,15 +24,20 @@ def _needs_a_spare(refusal: Refusal, out: Any) -> bool:
     return refusal == Refusal.OVERLAP
 
 
+def after_refusal(call: Call, device: Device, error: RefusalError) -> Any:
+    """Raises an error, unless a spare `out` lets the call go ahead."""
+    if not _needs_a_spare(error.args[0], call.out):
+        raise worded(call, error) from None
+    call.out[...] = execute(call._replace(out=call.out.copy()), device)
+    return call.out
+
+
 def execute(call: Call, device: Device) -> Any:
     """Call it inside `device.current()`."""
     try:
         return device.run(call)
     except RefusalError as error:
-        if not _needs_a_spare(error.args[0], call.out):
-            raise worded(call, error) from None
-    call.out[...] = execute(call._replace(out=call.out.copy()), device)
-    return call.out
+        return after_refusal(call, device, error)
 
 
 def partial_sums(call: Call, device: Device) -> bytes:
