@@ -213,7 +213,7 @@ SB_INLINE void estimate_along_lines(sb_pair_dot *dot, const char *x, sb_matrix l
         if (k * sb_format_bytes(as.from) % SB_PANEL_BYTES == 0) {
             SB_UNROLL
             for (int i = 0; i < SB_LANES; i++)
-                __builtin_prefetch(sb_matrix_from(lines, SB_LANES + i, k).origin);
+                __builtin_prefetch(sb_matrix_from(lines, SB_LANES + i, k).origin, 0, 2);
         }
         SB_UNROLL
         for (int i = 0; i < SB_LANES; i++)

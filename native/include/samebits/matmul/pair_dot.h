@@ -38,7 +38,7 @@ SB_INLINE void sb_pair_dot_add(sb_pair_dot *sum, sb_vf64 a, sb_vf64 b)
     sb_pair product = sb_two_product(a, b);
     sb_pair step = sb_two_sum(sum->hi, product.hi);
     sum->hi = step.hi;
-    sum->lo = sum->lo + (step.lo + product.lo);
+    sum->lo = sum->lo + sb_add_aside(step.lo, product.lo);
     sum->loss = sb_fma(sb_abs(sum->lo), sb_splat(SB_LOW_PART_COUNTS), sum->loss);
 }
 
