@@ -7,12 +7,14 @@ import numpy as np
 import pytest
 
 import samebits as sb
+from conformance import samples
+from conformance.catalogue import CATALOGUE, arity
 from conformance.formats import BFLOAT16, FLOAT32, FLOAT64
 from conformance.oracle import functions
 from conformance.reduction_vectors import ORACLES, PAIRED
 from samebits import _cpu
 from samebits._tools.conformance.runner import OPERATIONS
-from support import LAYOUTS, assert_bits, every_reduction, terms_of
+from support import LAYOUTS, assert_bits, each_isa, every_reduction, terms_of
 
 pytestmark = pytest.mark.xdist_group("layouts")
 
@@ -73,6 +75,23 @@ def test_broadcast_views(name, index, format):
     x = np.broadcast_to(format.array(data(format, SMALL)[0])[index], SMALL)
     assert_bits(OPERATIONS[name](x), ORACLES[name](terms_of(x), format), format)
     assert_bits(sb.sin(x), np.broadcast_to(expected_sine(format, SMALL)[index], SMALL), format)
+
+
+@pytest.mark.parametrize("name", [name for name in CATALOGUE if arity(name) > 1] + ["tanh"])
+def test_one_value_for_any_argument(name, format):
+    """The special values send some vectors from the quick loops to the general one."""
+    rng = np.random.default_rng(0)
+    arguments = np.array(samples.ordinary(name, format, 1009, rng))
+    arguments[:, [70, 300, 301, 1000]] = 0, np.inf, np.nan, -1
+    for place in range(arity(name)):
+        values = arguments.copy()
+        values[place] = values[place, 0]
+        expected = np.tile(functions.rounded(name, format, *values), 3)
+        for length in (3, 8, 24, 100, len(expected)):
+            arrays = list(format.array(np.tile(values, 3)[:, :length]))
+            arrays[place] = np.broadcast_to(arrays[place][0], length)
+            for _ in each_isa():
+                assert_bits(getattr(sb, name)(*arrays), expected[:length], format)
 
 
 @pytest.mark.slow_but("*-float64-*")

@@ -11,7 +11,13 @@
 
 typedef struct {
     const void *arrays[SB_MAX_INPUTS];
+    bool are_constant[SB_MAX_INPUTS]; /* then the array's first vector stands for every other */
 } sb_inputs;
+
+SB_INLINE sb_i64 sb_input_index(const sb_inputs *inputs, int input, sb_i64 index)
+{
+    return index & ((sb_i64)inputs->are_constant[input] - 1);
+}
 
 /* `count` is a multiple of the number of lanes. `out` may be one of the inputs. */
 typedef void sb_map_loop(sb_format format, sb_i64 count, void *out, const sb_inputs *inputs);

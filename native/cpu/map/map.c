@@ -19,13 +19,20 @@ typedef struct {
     sb_map_means means;
     int parts;            /* of a result */
     sb_i64 staged_values; /* the most that a buffer must take */
-    bool is_plain;        /* every operand is */
+    bool is_plain;        /* every operand is, or is a real constant */
 } map_job;
 
 /* A broadcast number is the same in every piece. */
 static bool is_constant(const sb_view *view)
 {
     return view->rank == 1 && view->axes[0].stride == 0;
+}
+
+/* The loops of real functions need only a granule of it. */
+static bool is_real_constant(const sb_map_plan *plan, const sb_view *view)
+{
+    return is_constant(view) && !sb_is_altered(view) && sb_parts(view) == 1 &&
+           sb_parts(&plan->out) == 1 && plan->function != SB_CONVERT;
 }
 
 /* What a range's pieces share. No piece is longer than the first. */
@@ -95,14 +102,26 @@ static void map_piece(const map_job *job, sb_piece piece, map_buffers *buffers)
 }
 
 /* Whole vectors of plain operands need no pieces. Returns where it stopped. */
-static sb_i64 map_plain_range(const map_job *job, sb_i64 start, sb_i64 end)
+static sb_i64 map_plain_range(const map_job *job, const map_buffers *buffers, sb_i64 start,
+                              sb_i64 end)
 {
     const sb_map_plan *plan = job->plan;
     const sb_i64 count = (end - start) & -job->loops->lanes;
-    sb_map_rest rest = {
-        (sb_format)plan->out.kind, count, sb_item_address(&plan->out, start), {{NULL}}};
-    for (int i = 0; i < SB_MAX_INPUTS && sb_is_present(&plan->inputs[i]); i++)
-        rest.inputs.arrays[i] = sb_item_address(&plan->inputs[i], start);
+    if (!count)
+        return start;
+    sb_map_rest rest = {.format = (sb_format)plan->out.kind,
+                        .count = count,
+                        .out = sb_item_address(&plan->out, start)};
+    const sb_piece granule =
+        sb_make_piece(job->loops, rest.format, start, (int)sb_lesser(count, SB_LONGEST_GRANULE),
+                      job->loops->lanes);
+    for (int i = 0; i < SB_MAX_INPUTS && sb_is_present(&plan->inputs[i]); i++) {
+        const sb_view *view = &plan->inputs[i];
+        rest.inputs.are_constant[i] = is_real_constant(plan, view);
+        rest.inputs.arrays[i] = rest.inputs.are_constant[i]
+                                    ? sb_read_piece(view, granule, SB_FILLER, buffers->operands[i])
+                                    : sb_item_address(view, start);
+    }
     sb_map_values(&job->means, rest, &(sb_i64){0});
     return start + count;
 }
@@ -111,9 +130,9 @@ static void map_range(void *argument, sb_workspace space, sb_i64 start, sb_i64 e
 {
     const map_job *job = argument;
     sb_format format = (sb_format)job->plan->out.kind;
-    if (job->is_plain && job->plan->function != SB_CONVERT)
-        start = map_plain_range(job, start, end);
     map_buffers buffers = take_buffers(&space, job);
+    if (job->is_plain && job->plan->function != SB_CONVERT)
+        start = map_plain_range(job, &buffers, start, end);
     int most_items = job->parts > 1 ? SB_BLOCK_TERMS / 2 : SB_BLOCK_TERMS;
     while (start < end) {
         sb_i64 stop = sb_lesser(end, start + most_items);
@@ -128,8 +147,9 @@ static bool has_plain_operands(const sb_map_plan *plan)
     sb_format format = (sb_format)plan->out.kind;
     bool plain = !sb_is_present(&plan->where) && sb_is_plain(&plan->out, format);
     for (int i = 0; i < SB_MAX_INPUTS && sb_is_present(&plan->inputs[i]); i++)
-        plain = plain && sb_is_plain(&plan->inputs[i], format) &&
-                plan->inputs[i].item_bytes == plan->out.item_bytes;
+        plain = plain && (is_real_constant(plan, &plan->inputs[i]) ||
+                          (sb_is_plain(&plan->inputs[i], format) &&
+                           plan->inputs[i].item_bytes == plan->out.item_bytes));
     return plain;
 }
 

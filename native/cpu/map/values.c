@@ -58,7 +58,8 @@ static void advance(sb_map_rest *rest, sb_i64 count)
     rest->count -= count;
     rest->out += bytes;
     for (int i = 0; i < SB_MAX_INPUTS && rest->inputs.arrays[i]; i++)
-        rest->inputs.arrays[i] = (const char *)rest->inputs.arrays[i] + bytes;
+        rest->inputs.arrays[i] =
+            (const char *)rest->inputs.arrays[i] + sb_input_index(&rest->inputs, i, bytes);
 }
 
 static void take_general_turn(const sb_map_means *means, sb_map_rest *rest, sb_i64 count)
@@ -108,10 +109,12 @@ SB_OUTLINE void map_by_way_of_float32(const sb_map_means *means, sb_map_rest *re
     const sb_i64 most = WIDENED_VALUES / (rest->inputs.arrays[1] ? SB_MAX_INPUTS + 1 : 2);
     while (rest->count) {
         const sb_i64 count = sb_lesser(rest->count, most);
-        sb_map_rest wide = {SB_FLOAT32, count, (char *)results, {{NULL}}};
+        sb_map_rest wide = {SB_FLOAT32, count, (char *)results, rest->inputs};
         for (int i = 0; i < SB_MAX_INPUTS && rest->inputs.arrays[i]; i++) {
             float *widened = results + (i + 1) * most;
-            means->loops->convert(count, widened, SB_FLOAT32, rest->inputs.arrays[i], rest->format);
+            sb_i64 given =
+                rest->inputs.are_constant[i] ? sb_lesser(count, SB_LONGEST_GRANULE) : count;
+            means->loops->convert(given, widened, SB_FLOAT32, rest->inputs.arrays[i], rest->format);
             wide.inputs.arrays[i] = widened;
         }
         map_wide_values(means, &wide, pause);

@@ -6,7 +6,7 @@
 
 #include "../function_loops.h"
 
-#define LOAD(input) sb_load(inputs.arrays[input], i, format)
+#define LOAD(input) sb_load(inputs.arrays[input], sb_input_index(&inputs, input, i), format)
 
 #define DEFINE_LOOP(name, arity)                                                                   \
     SB_INLINE void name##_as(sb_format format, sb_i64 count, void *out, sb_inputs inputs)          \

@@ -33,7 +33,7 @@ SB_INLINE sb_decision by_way_of_float64(int function, const sb_vf64 *arguments, 
     sb_vf64 wide;
     SB_FOR_THIS_ISA(sb_function_loops)
         .map[function](SB_FLOAT64, SB_LANES, &wide,
-                       &(sb_inputs){{arguments, arguments + 1, arguments + 2}});
+                       &(sb_inputs){.arrays = {arguments, arguments + 1, arguments + 2}});
     return (sb_decision){wide, sb_test_narrow_or_subnormal(wide, least_margin, format).undecided};
 }
 

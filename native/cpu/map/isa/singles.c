@@ -14,11 +14,13 @@
     X(divide, LOAD(0) / LOAD(1))                                                                   \
     X(sqrt, sb_sqrt_singles(LOAD(0)))
 
-#define LOAD(input) (sb_vf32) sb_load_singles(inputs.arrays[input], i, format)
+#define LOAD(input)                                                                                \
+    (sb_vf32) sb_load_singles(inputs.arrays[input], sb_input_index(&inputs, input, i), format)
 
 #define DEFINE_LOOP(name, value)                                                                   \
     SB_INLINE void name##_as(sb_format format, sb_i64 count, void *out, sb_inputs inputs)          \
     {                                                                                              \
+        SB_UNROLL                                                                                  \
         for (sb_i64 i = 0; i + SB_SINGLES <= count; i += SB_SINGLES)                               \
             sb_store_singles(out, i, (sb_vu64)(value), format);                                    \
     }                                                                                              \

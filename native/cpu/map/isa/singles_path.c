@@ -46,7 +46,7 @@ SB_OUTLINE int finish(int function, int arity, float *out, const sb_inputs *inpu
     for (int input = 0; input < arity; input++) {
         count = 0;
         for (int i = 0; i < list->count; i++) {
-            sb_vf32 x = load(inputs->arrays[input], list->places[i]);
+            sb_vf32 x = load(inputs->arrays[input], sb_input_index(inputs, input, list->places[i]));
             sb_store_bits(packed[input] + count,
                           (sb_vu64)sb_pack_32((sb_mask_32)list->lanes[i], x));
             count += __builtin_popcount(list->lanes[i]);
@@ -56,7 +56,7 @@ SB_OUTLINE int finish(int function, int arity, float *out, const sb_inputs *inpu
 
     sb_map_loop *general = SB_FOR_THIS_ISA(sb_function_loops).map[function];
     general(SB_FLOAT32, (count + SB_LANES - 1) & -SB_LANES, packed[0],
-            &(sb_inputs){{packed[0], packed[1]}});
+            &(sb_inputs){.arrays = {packed[0], packed[1]}});
 
     for (int i = 0, taken = 0; i < list->count; i++) {
         const sb_mask_32 lanes = (sb_mask_32)list->lanes[i];
@@ -82,7 +82,7 @@ SB_OUTLINE sb_singles_progress try_and_finish(trying_loop *loop, int function, i
                                  list.count ? finish(function, arity, out, inputs, &list) : 0};
 }
 
-#define LOAD(input) load(inputs.arrays[input], i + v * SB_SINGLES)
+#define LOAD(input) load(inputs.arrays[input], sb_input_index(&inputs, input, i + v * SB_SINGLES))
 
 #define DEFINE_LOOP(name, arity)                                                                   \
     SB_OUTLINE sb_i64 try_##name(sb_i64 count, float *out, const sb_inputs *given,                 \

@@ -18,7 +18,8 @@
 
 enum { VECTORS = 4, GROUP = VECTORS * SB_LANES };
 
-#define LOAD(input) sb_load(inputs.arrays[input], i + v * SB_LANES, format)
+#define LOAD(input)                                                                                \
+    sb_load(inputs.arrays[input], sb_input_index(&inputs, input, i + v * SB_LANES), format)
 
 #define DEFINE_LOOP(name, arity)                                                                   \
     SB_INLINE sb_i64 name##_as(sb_format format, sb_i64 count, void *out, sb_inputs inputs)        \
