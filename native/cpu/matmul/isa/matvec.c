@@ -25,10 +25,23 @@ SB_INLINE sb_vu64 factor(const char *x, sb_i64 term, sb_format format)
     return sb_packed_splat(x + term * sb_format_bytes(format), format);
 }
 
+/* Short lines end before the hardware has seen them coming. */
+SB_INLINE void prefetch_next_lines(sb_matrix lines, int count, sb_i64 term, sb_format from)
+{
+    if (term * sb_format_bytes(from) % SB_PANEL_BYTES)
+        return;
+    SB_UNROLL_SIDE
+    for (int i = 0; i < count; i++)
+        __builtin_prefetch(sb_matrix_from(lines, count + i, term).origin, 0, 2);
+}
+
 /* Takes the chains through terms [k, end), which are in the square that starts at term `start`. */
 SB_INLINE sb_vu64 chain_part(sb_vu64 sum, const char *x, sb_matrix lines, sb_i64 start, sb_i64 k,
                              sb_i64 end, sb_format from, sb_format format)
 {
+    /* Items of 16 bits are mostly a model's weights, which no cache holds. */
+    if (from != format)
+        prefetch_next_lines(lines, sb_square_side(format), start, from);
     sb_vu64 terms[SB_LONGEST_SIDE];
     sb_load_square(terms, sb_matrix_from(lines, 0, start).origin, lines.line_step, from, format);
     SB_UNROLL_SIDE
@@ -209,12 +222,7 @@ SB_INLINE void estimate_along_lines(sb_pair_dot *dot, const char *x, sb_matrix l
         parts[i] = sb_empty_pair_dot();
     sb_i64 k = 0;
     for (; k + SB_LANES <= terms; k += SB_LANES) {
-        /* Short lines end before the hardware has seen them coming. */
-        if (k * sb_format_bytes(as.from) % SB_PANEL_BYTES == 0) {
-            SB_UNROLL
-            for (int i = 0; i < SB_LANES; i++)
-                __builtin_prefetch(sb_matrix_from(lines, SB_LANES + i, k).origin, 0, 2);
-        }
+        prefetch_next_lines(lines, SB_LANES, k, as.from);
         SB_UNROLL
         for (int i = 0; i < SB_LANES; i++)
             add_product(&parts[i], sb_load(x, k, SB_FLOAT64),
