@@ -1,7 +1,6 @@
 """Matrix products, as time over NumPy's."""
 
 import multiprocessing
-import timeit
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -47,11 +46,11 @@ def _ratio(method: Any, a: Any, b: Any, dtype: type[np.floating]) -> str:
     return f"{ours / theirs:.2f}"
 
 
-def _early_calls(dtype: type[np.floating]) -> float:
-    """It needs a process of its own. The first two calls are left out, since they grow the heap."""
-    a, b = np.random.default_rng(0).standard_normal((2, SIDE, SIDE), dtype)
-    seconds = timeit.repeat(partial(sb.matmul, a, b), number=1, repeat=2 + 3 * ROUNDS)
-    return min(seconds[2 : 2 + ROUNDS]) / min(seconds[-ROUNDS:])
+def _fresh_ratio(dtype: type[np.floating]) -> str:
+    """In a process that has done nothing else."""
+    a, b = np.random.default_rng(0).standard_normal((2, SIDE, SIDE))
+    with multiprocessing.get_context("spawn").Pool(1, sb.set_num_threads, (1,)) as fresh:
+        return fresh.apply(_ratio, ("exact", a, b, dtype))
 
 
 def _growth(dtype: type[np.floating]) -> str:
@@ -80,6 +79,4 @@ def rows() -> Iterator[list[str]]:
         label = f"{method} matmul, a bfloat16 row × 576×8192, over NumPy's float32"
         yield [label, "", _bfloat16_row(method)]
     yield ["exact matmul of ten times the terms, over our own time", *map(_growth, DTYPES)]
-    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as fresh:
-        ratios = [f"{fresh.apply(_early_calls, (dtype,)):.2f}" for dtype in DTYPES]
-    yield [f"exact matmul, {SIDE}³, in a fresh process, over our own later calls", *ratios]
+    yield [f"exact matmul, {SIDE}³, in a fresh process", *map(_fresh_ratio, DTYPES)]
