@@ -30,7 +30,7 @@ TABLES = {
     "complex": ("complex_numbers", "rows"),
     "fft": ("fft", "rows"),
     "fft-memory": ("fft", "memory_rows"),
-    "linalg": ("linalg", "rows"),
+    "run": ("under_run", "rows"),
     "accumulator": ("accumulator", "rows"),
     "random": ("random", "rows"),
     "training": ("training", "rows"),
