@@ -17,6 +17,7 @@ REDUCTIONS = ("sum", "var", "norm")
 AXES = {  # the length of a row, and the axis
     "rows of 4": (4, 1),
     "rows of 100": (100, 1),
+    "rows of 250": (250, 1),
     "rows of 1,000": (1000, 1),
     "columns of 1,000": (1000, 0),
 }

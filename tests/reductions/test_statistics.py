@@ -145,6 +145,16 @@ def test_many_strips_and_many_tiles(name, shape, format):
     check(name, x, y, axis=0)
 
 
+@pytest.mark.parametrize("name", ["var", "max", "nansum", "fixed-sum", "fixed-vecdot"])
+@pytest.mark.parametrize("format", [FLOAT64, FLOAT32], ids=str)
+def test_short_lines_that_are_turned_into_columns(name, format, monkeypatch):
+    """The outputs come in runs of 19, so a strip has whole vectors, a gap, and a rest."""
+    x, y = format.array(np.random.default_rng(0).lognormal(size=(2, 3, 21, 20)))
+    monkeypatch.setitem(LAYOUTS, "as given", np.asarray)
+    check(name, x[:, :19, 1:], y[:, 2:, 1:], axis=2, layout="as given")
+    check(name, x[0, ::-1], y[0], axis=1, layout="as given")
+
+
 @settings(max_examples=200)
 @given(data=st.data())
 def test_axes_masks_and_layouts(data):

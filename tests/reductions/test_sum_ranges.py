@@ -96,7 +96,7 @@ def check_rows(x, **options):
 
 
 @pytest.mark.parametrize("exponents", [*EXPONENTS, (1022, 1025), (-1030, -1020)], ids=str)
-@pytest.mark.parametrize("shape", [(300, 1), (131, 3), (19, 43)], ids=str)
+@pytest.mark.parametrize("shape", [(300, 1), (131, 3), (19, 43), (9, 512)], ids=str)
 def test_many_rows_of_one_range(exponents, shape):
     rng = np.random.default_rng(0)
     x = spread(exponents, rng, math.prod(shape)).reshape(shape)
@@ -105,7 +105,7 @@ def test_many_rows_of_one_range(exponents, shape):
 
 
 @pytest.mark.parametrize("first", [1e-310, 1e300, 1.0])
-@pytest.mark.parametrize("length", [8, 24])
+@pytest.mark.parametrize("length", [8, 24, 512])
 def test_awkward_rows_among_huge_or_tiny_ones(first, length):
     """The first row's size decides whether the terms are scaled at once, or only when in doubt."""
     huge, least, tie = 2.0**900, 5e-324, 2.0**847

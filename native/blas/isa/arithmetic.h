@@ -2,7 +2,8 @@
 #ifndef SAMEBITS_BLAS_ARITHMETIC_H
 #define SAMEBITS_BLAS_ARITHMETIC_H
 
-#include "../../cpu/matmul/squares.h"
+#include "../../cpu/matmul/matrix.h"
+#include "../../cpu/runtime/squares.h"
 #include "../loops.h"
 
 /* The terms in a block of the fixed product. A complex term counts as two. */

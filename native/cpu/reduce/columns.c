@@ -12,6 +12,7 @@ enum {
     LEAST_OUTPUTS = 8,
     SHORT_TERMS = 128, /* copying this many to columns costs about as much as a lone output does */
     SHORT_DIVIDED_TERMS = 512,          /* the same where that output takes a long division */
+    SHORT_SCALED_TERMS = 500,           /* and where its terms need scaling */
     COLUMN_COST = 16,                   /* in terms */
     SHORTEST_LINE = 20,                 /* fewer terms are faster copied to columns */
     LONGEST_LINE = 8 * SB_BLOCK_TERMS,  /* beside more, the cost of a lone output is slight */
@@ -145,12 +146,19 @@ static bool prefers_columns(const sb_reduce_plan *plan)
     return plan->terms <= (divided ? SHORT_DIVIDED_TERMS : SHORT_TERMS) || has_columns(plan);
 }
 
+/* A strip must first copy those to columns, twice. */
+static bool has_long_lines_to_scale(const sb_reduce_plan *plan)
+{
+    return plan->terms > SHORT_SCALED_TERMS && prefers_lines(plan) &&
+           sb_seems_to_need_scaling(plan, true, 0, plan->outputs);
+}
+
 bool sb_suits_columns(const sb_reduce_plan *plan)
 {
     sb_i64 limit = 1LL << SB_COLUMN_COUNT_BITS;
     return plan->outputs >= LEAST_OUTPUTS && plan->terms && plan->terms < limit &&
            plan->ddof < limit && plan->ddof > -limit &&
-           (prefers_lines(plan) || prefers_columns(plan));
+           (prefers_lines(plan) || prefers_columns(plan)) && !has_long_lines_to_scale(plan);
 }
 
 bool sb_reduce_columns(sb_context *context, const sb_reduce_plan *plan)

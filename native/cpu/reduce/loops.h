@@ -8,6 +8,10 @@
 #include "../runtime/isa.h"
 
 typedef struct {
+    /* Makes a batch's rows from `count` lines of contiguous terms. It is a multiple of the lanes.
+     */
+    void (*turn_lines)(sb_format format, char *rows, sb_i64 row_step, const char *lines,
+                       sb_i64 line_step, int count);
     void (*start)(sb_strip *strip);
     void (*add)(sb_strip *strip, const sb_batch *batch);
     void (*add_lines)(const sb_strip *strip, const sb_lines *lines);

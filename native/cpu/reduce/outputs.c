@@ -8,6 +8,7 @@
 
 #include "../runtime/dispatch.h"
 #include "../runtime/watch.h"
+#include "scaling.h"
 
 enum {
     OUTPUT_COST = 512, /* the fixed cost of an output, in terms */
@@ -19,6 +20,7 @@ typedef struct {
     const sb_reduce_plan *plan;
     const sb_loops *loops;
     sb_context *context; /* null unless threads share the terms of each output */
+    bool skips_first_tier;
 } reduce_job;
 
 /* What an exact reduction knows of some terms. All but a variance leave moments.squares empty. */
@@ -161,7 +163,7 @@ static double exact_result(output_job *output)
 {
     const sb_reduce_plan *plan = output->job.plan;
     double result;
-    for (output->exactly = plan->terms <= FEW_TERMS;; output->exactly = true) {
+    for (output->exactly = output->job.skips_first_tier;; output->exactly = true) {
         clear_summary(&output->summary);
         add_all_terms(output);
         if (plan->complex_terms)
@@ -272,7 +274,7 @@ void sb_reduce_listed(const sb_reduce_plan *plan, const sb_loops *loops, sb_outp
                       sb_i64 first, const int *offsets, int count)
 {
     output_job output;
-    start_outputs(&output, (reduce_job){plan, loops, NULL}, buffers);
+    start_outputs(&output, (reduce_job){plan, loops, NULL, plan->terms <= FEW_TERMS}, buffers);
     for (int i = 0; i < count && write_output(&output, first + offsets[i]);)
         i++;
     pthread_mutex_destroy(&output.lock);
@@ -286,7 +288,10 @@ bool sb_reduce_outputs(sb_context *context, const sb_reduce_plan *plan)
         return false;
     sb_isa isa = sb_current_isa();
     bool shared = sb_shares_terms(plan);
-    reduce_job job = {plan, SB_FOR_ISA(isa, sb_loops), shared ? context : NULL};
+    /* The second tier is far slower on terms that need scaling. */
+    bool skips_first_tier =
+        plan->terms <= FEW_TERMS && !sb_seems_to_need_scaling(plan, true, 0, plan->outputs);
+    reduce_job job = {plan, SB_FOR_ISA(isa, sb_loops), shared ? context : NULL, skips_first_tier};
     sb_i64 chunk =
         shared ? plan->outputs : sb_divide_up(SB_REDUCE_CHUNK, plan->terms + OUTPUT_COST);
     sb_run_chunks(context, reduce_outputs, &job, plan->outputs, chunk);

@@ -84,19 +84,47 @@ static void start_reading(row_reader *reader, const sb_split_input *source, sb_p
         sb_is_present(&reader->row) && !must_copy ? sb_in_place(&reader->row, piece) : NULL;
 }
 
-static void read_rows(row_reader *reader, sb_piece piece, sb_i64 first, int count,
-                      const void **rows)
+static sb_i64 row_step(sb_piece piece) { return piece.padded * (sb_i64)sizeof(double); }
+
+/* Where a batch's terms lie side by side, it copies them for whole vectors of columns at once. Row
+   by row, each cache line would be fetched many times. Returns how many columns it did. */
+static int copy_turned(const sb_column_job *job, row_reader *reader, sb_piece piece, sb_i64 first)
+{
+    sb_piece batch = sb_make_piece(job->loops, piece.format, first, SB_BATCH_ROWS, 1);
+    reader->row.address = (size_t)sb_in_place(&reader->source->rows, batch);
+    if (!reader->row.address)
+        return 0;
+    int count =
+        (int)sb_lesser(piece.count, sb_run_length(&reader->row, piece.start)) & -job->loops->lanes;
+    job->column_loops->turn_lines(piece.format, reader->copies, row_step(piece),
+                                  sb_item_address(&reader->row, piece.start),
+                                  reader->row.axes[0].stride, count);
+    return count;
+}
+
+static void read_rows(const sb_column_job *job, row_reader *reader, sb_piece piece, sb_i64 first,
+                      int count, const void **rows)
 {
     const sb_view *starts = &reader->source->rows;
-    sb_i64 row_bytes = piece.padded * (sb_i64)sizeof(double);
-    for (int i = 0; i < count && sb_is_present(starts); i++) {
+    if (!sb_is_present(starts))
+        return;
+    int copied =
+        !reader->in_place && count == SB_BATCH_ROWS ? copy_turned(job, reader, piece, first) : 0;
+    sb_piece rest = sb_make_piece(job->loops, piece.format, piece.start + copied,
+                                  piece.count - copied, job->loops->lanes);
+    for (int i = 0; i < count; i++) {
         reader->row.address = (size_t)sb_item_address(starts, first + i);
         reader->row.alterations[0] = reader->row.alterations[1] =
             starts->alterations[(first + i) & 1];
-        if (reader->in_place)
+        if (reader->in_place) {
             rows[i] = reader->in_place + (sb_i64)(reader->row.address - starts->address);
-        else
-            rows[i] = sb_read_piece(&reader->row, piece, 0, reader->copies + i * row_bytes);
+            continue;
+        }
+        char *copy = reader->copies + i * row_step(piece);
+        if (rest.count)
+            sb_read_piece(&reader->row, rest, 0,
+                          copy + (sb_i64)copied * sb_format_bytes(piece.format));
+        rows[i] = copy;
     }
 }
 
@@ -123,8 +151,8 @@ void sb_add_rows(const sb_column_job *job, const sb_column_buffers *buffers, sb_
         batch.rows = (int)sb_lesser(job->plan->terms - first, SB_BATCH_ROWS);
         bool more = prefetches && first + 2LL * SB_BATCH_ROWS <= job->plan->terms;
         batch.ahead = more ? SB_BATCH_ROWS * job->x.rows.axes[0].stride : 0;
-        read_rows(&x, piece, first, batch.rows, batch.x);
-        read_rows(&y, piece, first, batch.rows, batch.y);
+        read_rows(job, &x, piece, first, batch.rows, batch.x);
+        read_rows(job, &y, piece, first, batch.rows, batch.y);
         for (int i = 0; i < batch.rows && takes_nans; i++)
             job->loops->staging->copy_nans((void *)batch.x[i], batch.y[i], piece.padded,
                                            piece.format);

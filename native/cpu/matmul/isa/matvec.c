@@ -1,7 +1,7 @@
 /* The product of a vector and a matrix. Each item of the matrix is used once, so it is read where
    it lies. Each line has a lane, and the last vector of lines may overlap the one before. */
+#include "../../runtime/squares.h"
 #include "../loops.h"
-#include "../squares.h"
 
 #include <stdint.h>
 

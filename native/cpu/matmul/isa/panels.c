@@ -1,6 +1,7 @@
 /* Fills panels from a matrix that is contiguous along one axis. */
 #include "../../runtime/pairs.h"
-#include "../squares.h"
+#include "../../runtime/squares.h"
+#include "../matrix.h"
 
 SB_INLINE void copy_terms(sb_matrix matrix, sb_panels panels, sb_format from, sb_format format)
 {

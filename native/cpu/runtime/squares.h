@@ -5,9 +5,7 @@
 
 #include <samebits/lanes/singles.h>
 
-#include "matrix.h"
-
-enum { SB_LONGEST_SIDE = SB_VECTOR_BYTES / sizeof(float) };
+enum { SB_LONGEST_SIDE = sizeof(sb_vu64) / sizeof(float) };
 
 #define SB_UNROLL_SIDE _Pragma("GCC unroll 16")
 
