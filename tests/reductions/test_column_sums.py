@@ -1,4 +1,4 @@
-"""Sums down long columns, whose close sums must start again whenever the sizes leave their range."""
+"""Sums down long columns, whose close sums start again whenever the sizes leave their range."""
 
 import numpy as np
 import pytest
