@@ -312,7 +312,7 @@ def test_each_launch_of_a_loose_kernel_is_a_gap_whatever_the_cache_holds(tmp_pat
         twins[1](x, size=3)
         open({str(tmp_path / "add.ptx")!r}, "wb").write(compiler.compile_using_nvrtc(source)[0])
         cupy.RawModule(path={str(tmp_path / "add.ptx")!r}).get_function("add")((1,), (1,), (x,))
-        import cupy_backends.cuda.libs as libs; libs.__path__.append({str(tmp_path)!r})
+        import cupy_backends.cuda.libs as libs; libs.__path__.insert(0, {str(tmp_path)!r})
         import cupy_backends.cuda.libs.cusparselt as library; library.getVersion()
         library.matmul()
         print(x)"""
@@ -325,3 +325,13 @@ def test_each_launch_of_a_loose_kernel_is_a_gap_whatever_the_cache_holds(tmp_pat
             ("12", "cupy.RawKernel"),
             ("15", "cupy.cuda.cusparselt.matmul"),
         ]
+
+
+def test_a_descending_sort_is_stable_and_leaves_nans_last(tmp_path):
+    code = """
+        import cupy
+        for dtype in ("f4", "c16"):
+            x = cupy.asarray([1, float("nan"), -0.0, 3, 0.0, 1], dtype)
+            print(cupy.argsort(x, descending=True), cupy.sort(x, descending=True).real.tolist())"""
+    done = run_on_mock(tmp_path, code)
+    assert done.stdout == "[3 0 5 2 4 1] [3.0, 1.0, 1.0, -0.0, 0.0, nan]\n" * 2, done.stderr

@@ -74,11 +74,13 @@ static sb_status accumulation(output *out)
     return sb_acc_add_product_array(&out->acc, TERMS, SB_F64, &one, 0, &one, 0);
 }
 
-/* These read a repeated item, so they need buffers, and those are too long for the stack. */
+/* These read backwards or repeat an item, so they need buffers, which are too long for the stack.
+ */
 static sb_status function(output *out)
 {
-    const double term = TERMS - 1;
-    return sb_add_array(TERMS, SB_F64, &one, 0, &term, 0, out, 1);
+    static const double zeros[TERMS];
+    const double term = TERMS;
+    return sb_add_array(TERMS, SB_F64, &zeros[TERMS - 1], -1, &term, 0, out, 1);
 }
 
 static sb_status exact_dot(output *out)

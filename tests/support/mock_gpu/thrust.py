@@ -17,12 +17,19 @@ def _array(address, dtype, shape):
     return np.frombuffer((ctypes.c_char * size).from_address(address), dtype).reshape(shape)
 
 
-def sort(dtype, data, keys, shape):
-    _array(data, dtype, shape).sort(kind="stable")
+def _order(items, descending):
+    if descending:  # ties keep their order, and NaNs stay last
+        items = ~items if items.dtype.kind in "biu" else -items
+    return items.argsort(kind="stable")
 
 
-def argsort(dtype, indices, data, keys, shape):
-    _array(indices, np.int64, shape)[...] = _array(data, dtype, shape).argsort(kind="stable")
+def sort(dtype, data, keys, shape, descending=False):
+    items = _array(data, dtype, shape)
+    items[...] = np.take_along_axis(items, _order(items, descending), -1)
+
+
+def argsort(dtype, indices, data, keys, shape, descending=False):
+    _array(indices, np.int64, shape)[...] = _order(_array(data, dtype, shape), descending)
 
 
 def lexsort(dtype, indices, keys, key_count, length):

@@ -55,24 +55,17 @@ SB_INLINE sb_wide sb_wide_from_words(const sb_u64 *words, int count, int exponen
     return result;
 }
 
-/* The same for one word, of which nothing is dropped. */
-SB_INLINE sb_wide sb_wide_from_word(sb_u64 word, int exponent, bool negative)
-{
-    int length = word ? sb_bit_length(word) : 0;
-    sb_wide result = {{0, 0, 0, word ? word << (64 - length) : 0}, exponent + length, negative};
-    return result;
-}
-
 SB_OUTLINE sb_wide sb_wide_from_integer(sb_i64 n)
 {
-    return sb_wide_from_word(n < 0 ? -(sb_u64)n : (sb_u64)n, 0, n < 0);
+    sb_u64 magnitude = n < 0 ? -(sb_u64)n : (sb_u64)n;
+    return sb_wide_from_words(&magnitude, 1, 0, n < 0);
 }
 
 /* x is finite. */
 SB_OUTLINE sb_wide sb_wide_from_double(double x)
 {
     sb_unpacked parts = sb_unpack(x);
-    return sb_wide_from_word(parts.significand, parts.exponent, sb_is_negative(x));
+    return sb_wide_from_words(&parts.significand, 1, parts.exponent, sb_is_negative(x));
 }
 
 SB_OUTLINE sb_wide sb_wide_multiply(sb_wide a, sb_wide b)

@@ -82,7 +82,7 @@ SB_OUTLINE sb_wide sb_wide_short_sqrt(sb_wide a)
     }
     root |= root * root != low || sb_multiply_add(root, root, 0, 0).high != high ||
             sb_words_any_below(a.words, SB_WIDE_WORDS, dropped);
-    return sb_wide_from_word(root, half, false);
+    return sb_wide_from_words(&root, 1, half, false);
 }
 
 #endif

@@ -13,7 +13,7 @@ enum { SB_CANDIDATE_BITS = SB_FRACTION_BITS + 2 };
 SB_INLINE sb_wide sb_wide_candidate(sb_wide a)
 {
     sb_u64 units = ((sb_wide_top(a) >> (63 - SB_CANDIDATE_BITS)) + 1) >> 1;
-    return sb_wide_from_word(units, a.exponent - SB_CANDIDATE_BITS, a.negative);
+    return sb_wide_from_words(&units, 1, a.exponent - SB_CANDIDATE_BITS, a.negative);
 }
 
 /* A number that has the sign of the exact sum, and is zero only if that is. There are a few terms,

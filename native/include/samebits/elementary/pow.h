@@ -214,7 +214,7 @@ SB_OUTLINE sb_wide sb_pow_accurate_size(double x, double y)
     }
     double count = sb_lane(n, 0);
     if (sb_any(sb_pow_parity_of(n).whole) && 0 <= count && count < SB_POW_PRODUCT_LIMIT) {
-        sb_wide factor = sb_wide_from_word(base.significand, base.exponent, false);
+        sb_wide factor = sb_wide_from_words(&base.significand, 1, base.exponent, false);
         return sb_wide_integer_power(factor, (sb_u64)count);
     }
 

@@ -40,7 +40,7 @@ SB_INLINE sb_wide sb_root_candidate(sb_pair y, sb_vf64 scale)
         sb_wide_add(sb_wide_from_double(sb_lane(y.hi, 0)), sb_wide_from_double(sb_lane(y.lo, 0)));
     sb_u64 units = ((sb_wide_top(sum) >> (63 - SB_ROOT_CANDIDATE_BITS)) + 1) >> 1;
     int exponent = sum.exponent + sb_exponent(sb_lane(scale, 0)) - SB_ROOT_CANDIDATE_BITS;
-    return sb_wide_from_word(units, exponent, false);
+    return sb_wide_from_words(&units, 1, exponent, false);
 }
 
 /* A number that rounds as the root does, since no midpoint lies between the root and its candidate.

@@ -69,7 +69,7 @@ SB_INLINE sb_vf64 sb_new_cap(sb_sizes sizes)
 /* Negative, so that under a cap of zero a sum of −0 stays −0. */
 SB_INLINE sb_vf64 sb_close_offset(sb_vf64 cap, sb_format format)
 {
-    return format == SB_FLOAT64 ? cap * (-4.0 * SB_CLOSE_TERMS) : sb_splat(-0.0);
+    return format == SB_FLOAT64 ? cap * (double)(-4 * SB_CLOSE_TERMS) : sb_splat(-0.0);
 }
 
 SB_INLINE sb_close_sum sb_start_close_sum(sb_vf64 cap, sb_format format)

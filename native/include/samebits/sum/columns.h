@@ -352,8 +352,9 @@ SB_OUTLINE void sb_strip_start(sb_strip *strip)
     sb_vf64 zero = sb_splat(0);
     sb_vf64 start = sb_splat(sb_is_extreme(strip->reduction) ? -SB_INFINITY : -0.0);
     sb_columns empty = {zero, {sb_start_close_sum(zero, SB_FLOAT64)}, {start, zero}, zero, zero};
+    const sb_column_spread no_spread = {{zero, zero}, zero};
     if (sb_is_spread(strip->reduction))
-        empty.spread = (sb_column_spread){{zero, zero}, zero};
+        empty.spread = no_spread;
     for (int column = 0; column < strip->width; column += SB_LANES) {
         if (strip->largest) {
             empty.exponent = sb_column_shift(sb_load(strip->largest, column, SB_FLOAT64));

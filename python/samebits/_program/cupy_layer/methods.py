@@ -103,6 +103,8 @@ _TWINS: dict[str, Function] = {
     "argmax": _place_on_host("argmax"),
     "argmin": _place_on_host("argmin"),
     "put": _put_on_host,
+    "sort": sorting.sort_on_host,
+    "argsort": sorting.argsort_on_host,
 }
 
 

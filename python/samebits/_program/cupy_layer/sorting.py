@@ -33,14 +33,26 @@ def _keys(a: Array, nans_last: bool = True) -> Array:
     return _KEYS(a.view(integer), format.infinity, ends.max if nans_last else ends.min)
 
 
-def argsort(original: Function, a: Array, axis: Any = -1, kind: Any = None) -> Any:
-    return original(_keys(a), axis, kind)
+def argsort(
+    original: Function, a: Array, axis: Any = -1, kind: Any = None, **direction: Any
+) -> Any:
+    """From 14.3 on, CuPy takes `descending`. NaNs come last either way."""
+    return original(_keys(a, nans_last=not direction.get("descending")), axis, kind, **direction)
 
 
-def sort(original: Function, a: Array, axis: Any = -1, kind: Any = None) -> None:
+def sort(original: Function, a: Array, axis: Any = -1, kind: Any = None, **direction: Any) -> None:
     if not a.ndim:
         raise ValueError("a has no axis")
-    a[...] = cupy.take_along_axis(a, a.argsort(axis, kind), axis)
+    a[...] = cupy.take_along_axis(a, a.argsort(axis, kind, **direction), axis)
+
+
+def argsort_on_host(a: Any, axis: Any = -1, kind: Any = None, *, descending: bool = False) -> Any:
+    """For complex numbers. Negation turns their order round, but for the NaNs."""
+    return (-a if descending else a).argsort(axis, kind)
+
+
+def sort_on_host(a: Any, axis: Any = -1, kind: Any = None, *, descending: bool = False) -> None:
+    a[...] = np.take_along_axis(a, argsort_on_host(a, axis, kind, descending=descending), axis)
 
 
 def _check_kth(a: Array, kth: Any, axis: Any) -> None:
