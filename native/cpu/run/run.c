@@ -15,10 +15,8 @@
 #include "../softmax/softmax.h"
 #include "integers.h"
 
-/* The two checks are out of line, or their readings would take stack all through the call. */
-
 /* Refuses the wide integers that the call may not take, and says whether it has any. */
-SB_OUTLINE sb_refusal check_terms(const sb_call *call, sb_outline *outline, bool *has_wide)
+static sb_refusal check_terms(const sb_call *call, sb_outline *outline, bool *has_wide)
 {
     *has_wide = false;
     for (int i = 0; i < sb_term_inputs(call) && outline->wide_rule != SB_WIDE_ROUNDED; i++) {
@@ -36,7 +34,7 @@ SB_OUTLINE sb_refusal check_terms(const sb_call *call, sb_outline *outline, bool
 }
 
 /* The driver is quicker where it knows that no index is negative. */
-SB_OUTLINE sb_refusal check_indices(const sb_call *call, sb_outline *outline, sb_plan *plan)
+static sb_refusal check_indices(const sb_call *call, sb_outline *outline, sb_plan *plan)
 {
     for (int i = 0; i < call->axis_count; i++) {
         const sb_operand *input = &call->inputs[i + 1];

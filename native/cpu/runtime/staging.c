@@ -145,7 +145,7 @@ static void fill(sb_format format, void *values, int start, int end, double fill
         fill_as(format, values, start, end, filler);
 }
 
-enum { RAW_VALUES = 512 }; /* so many wait on the stack to be converted; a multiple of the lanes */
+enum { RAW_VALUES = 384 }; /* so many wait on the stack to be converted; a multiple of the lanes */
 
 static void gather_and_convert(const sb_view *view, sb_piece piece, void *buffer)
 {
