@@ -15,7 +15,8 @@ typedef struct {
 SB_INLINE sb_long_fixed sb_long_fixed_from_table(const sb_u64 *table, int index)
 {
     sb_long_fixed a;
-    SB_COPY(a.words, table + index * SB_LONG_FIXED_WORDS, sizeof a.words);
+    SB_COPY(a.words, SB_ITEM_AT(table + index * SB_LONG_FIXED_WORDS, sizeof *table),
+            sizeof a.words);
     return a;
 }
 

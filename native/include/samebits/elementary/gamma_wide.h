@@ -20,9 +20,7 @@ SB_INLINE void sb_gamma_long_multiply(sb_gamma_long *a, double factor)
 {
     sb_unpacked parts = sb_unpack(factor);
     sb_u64 product[SB_GAMMA_LONG_WORDS + 1] = {0};
-    SB_UNROLL
-    for (int i = 0; i < SB_GAMMA_LONG_WORDS; i++)
-        product[i] = a->words[i];
+    SB_COPY(product, a->words, sizeof a->words);
     sb_words_scale(product, product, parts.significand, SB_GAMMA_LONG_WORDS + 1);
 
     bool grew = product[SB_GAMMA_LONG_WORDS] != 0;
