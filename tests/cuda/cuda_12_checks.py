@@ -4,7 +4,7 @@ import pytest
 
 from kernel_builds import compiled
 from mock_gpu import machine
-from ptx_audit import ptx_faults
+from ptx_audit import ptx_faults, undefined_words
 from samebits import _cuda
 from samebits._cuda import nvrtc
 from samebits._cuda.launches.sources import all_sources
@@ -31,6 +31,7 @@ def test_a_build_of_each_file_passes_the_audit(file):
     assert build.cubin.startswith(b"\x7fELF")
     assert "warning" not in build.log
     assert not ptx_faults(build.ptx.decode())
+    assert not undefined_words(build.ptx.decode())
 
 
 def test_every_function_passes_the_audit_under_fast_math(tmp_path):

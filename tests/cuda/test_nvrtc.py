@@ -5,7 +5,7 @@ import re
 import pytest
 
 from kernel_builds import compiled
-from ptx_audit import moves_bytewise, ptx_faults, spilled_bytes, stack_bytes
+from ptx_audit import moves_bytewise, ptx_faults, spilled_bytes, stack_bytes, undefined_words
 from samebits._cuda import nvrtc
 from samebits._cuda.launches import sources
 from samebits._plans.codes import Reduction
@@ -59,6 +59,7 @@ def _check(source, target):
     assert "warning" not in build.log
     assert not ptx_faults(build.ptx.decode()), target
     assert not moves_bytewise(build.ptx.decode()), target
+    assert not undefined_words(build.ptx.decode()), target
     assert max(stack_bytes(build.log).values()) <= LARGER_STACKS.get(source, DEFAULT_STACK), target
     if source.file not in SLOW_FILES:
         assert set(_kernel_spills(build).values()) == {0}, target

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ptx_audit import ptx_faults, spilled_bytes, stack_bytes
+from ptx_audit import ptx_faults, spilled_bytes, stack_bytes, undefined_words
 from samebits._cuda import nvrtc
 
 
@@ -43,3 +43,39 @@ def test_spills_and_stacks(tmp_path, target):
     assert spills["light"] == 0 < spills["heavy"]
     stacks = stack_bytes(compiled.log)
     assert stacks["light"] == 0 < stacks["heavy"]
+
+
+FORGETFUL = """
+    struct item { long long first, second; bool flag; };
+    static __device__ __noinline__ item make(long long *x)
+    {
+        item made;
+        made.first = x[0], made.flag = x[1], RETURNED = x[2];
+        return made;
+    }
+    __device__ __noinline__ long long use(item a) { return a.flag ? a.first : a.second; }
+    extern "C" __global__ void kernel(long long *x)
+    {
+        item made = make(x), passed;
+        passed.first = made.first, passed.flag = made.flag, PASSED = made.second;
+        x[0] = use(passed);
+    }"""
+
+
+@pytest.mark.parametrize("target", ["compute_90", "compute_120"])
+@pytest.mark.parametrize("forgotten", [None, "RETURNED", "PASSED"])
+def test_a_forgotten_word_is_undefined_and_padding_is_not(tmp_path, target, forgotten):
+    pytest.importorskip("cuda.bindings.nvrtc")
+    (tmp_path / "sample.cu").write_text(FORGETFUL)
+    places = {"RETURNED": "made.second", "PASSED": "passed.second"}
+    macros = {name: "x[3]" if name == forgotten else to for name, to in places.items()}
+    source = nvrtc.Source.of(str(tmp_path / "sample.cu"), macros)
+    assert bool(undefined_words(nvrtc.compile_source(source, target).ptx.decode())) == bool(
+        forgotten
+    )
+
+
+def test_a_register_that_nothing_writes():
+    kernel = ".entry k()\n{{\n\t{}\n\tst.global.b64 [%rd1], %rd2;\n}}"
+    assert undefined_words(kernel.format("ld.param.b64 %rd1, [x];")) == ["%rd2"]
+    assert not undefined_words(kernel.format("ld.param.v2.b64 {%rd1, %rd2}, [x];"))

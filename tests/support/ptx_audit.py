@@ -10,6 +10,13 @@ _TENSOR_CORES = ("mma", "wmma", "wgmma", "tcgen05")
 _FOURTH_BYTE = re.compile(r"\b(?:ld|st)(?:\.global)?\.[bu]8\s[^;]*\+3\]")
 _FRAME = re.compile(r"Function properties for (\S+)\s\D*(\d+) bytes stack frame, (\d+) bytes spill")
 
+_WORD_BYTES = 8  # padding, which is rightly undefined, is shorter
+_FUNCTION = re.compile(r"^[.\w ]*\.(?:func|entry)\b[^{;]*\{.*?^}", re.M | re.S)
+_PASSED_STRUCT = re.compile(r"\.b8 (func_retval0|param\d+)\[(\d+)\]")
+_PASSING_STORE = re.compile(r"st\.param\S*?(?:\.v(\d))?\.[a-z](\d+)\s+\[(\w+)\+?(\d*)\]")
+_WORD_REGISTER = re.compile(r"%[rf]d\d+")
+_DESTINATION = re.compile(r"(?:^|[;{])\s*(?:@\S+\s+)?[a-z][\w.:]*\s+({[^}]*}|%[^,;]+)", re.M)
+
 
 def ptx_faults(ptx):
     faults = set()
@@ -26,6 +33,35 @@ def ptx_faults(ptx):
 def moves_bytewise(ptx):
     """Whether some wider item is loaded or stored one byte at a time."""
     return bool(_FOURTH_BYTE.search(ptx))
+
+
+def _unwritten_words(code):
+    declared = {
+        (name, start // _WORD_BYTES)
+        for name, size in _PASSED_STRUCT.findall(code)
+        for start in range(0, int(size), _WORD_BYTES)
+    }
+    written = {
+        (name, (int(offset or 0) + byte) // _WORD_BYTES)
+        for count, bits, name, offset in _PASSING_STORE.findall(code)
+        for byte in range(int(count or 1) * int(bits) // 8)
+    }
+    return {f"{name}+{word * _WORD_BYTES}" for name, word in declared - written}
+
+
+def undefined_words(ptx):
+    """The words that nothing writes, in registers and in the structs that are passed and returned.
+
+    That is all that is left of a value that the compiler takes to be undefined. NVRTC 13.5 does so
+    wrongly with `word ? word << (64 - length) : 0`, where it knows that both are zero."""
+    found = set()
+    for function in _FUNCTION.findall(_COMMENT.sub("", ptx)):
+        written = _WORD_REGISTER.findall(" ".join(_DESTINATION.findall(function)))
+        found |= set(_WORD_REGISTER.findall(function)) - set(written)
+        for up_to_call in re.split(r"\bcall\b", function)[:-1]:
+            found |= {each for each in _unwritten_words(up_to_call) if each.startswith("param")}
+        found |= {each for each in _unwritten_words(function) if each.startswith("func")}
+    return sorted(found)
 
 
 def spilled_bytes(log):
