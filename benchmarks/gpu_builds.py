@@ -4,14 +4,15 @@ The count of instructions needs nvdisasm, from the package nvidia-cuda-nvdisasm.
 """
 
 import argparse
-import functools
 import importlib.metadata
+import os
 import re
 import subprocess
 import tempfile
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 from unittest import mock
 
@@ -20,7 +21,7 @@ import numpy as np
 import samebits as sb
 from samebits import _cuda
 from samebits._cuda import nvrtc
-from samebits._cuda.launches import sources
+from samebits._cuda.launches import fourier
 from samebits._cuda.nvrtc import Source
 
 from .gpu_host import hollow_cupy
@@ -54,35 +55,54 @@ FFT_TIERS = {
     "fft of noise": (2,),
     "fft of a smooth signal": (2, 3),
     "fft that needs four doubles": (2, 3, 4),
+    "the same in float32": (1, 2, 3, 4),
 }
 COUNTED = ("exp", "log", "sin")
 
 
 def builds_of(call: _Call, dtype: str) -> list[Source]:
-    with hollow_cupy() as cupy, mock.patch.object(_cuda.Gpu, "kernel") as kernel:
+    with (
+        hollow_cupy() as cupy,
+        mock.patch.object(_cuda.Gpu, "expect"),
+        mock.patch.object(_cuda.Gpu, "kernel") as kernel,
+    ):
         call(cupy.empty((SIDE, SIDE), np.dtype(dtype)))
     return list(dict.fromkeys(each.args[0] for each in kernel.call_args_list))
 
 
-@functools.cache
-def _seconds(source: Source, target: str) -> float:
-    def once() -> float:
-        start = time.process_time()
-        nvrtc.compile_source(source, target)
-        return time.process_time() - start
+def _call_on_new_array(call: _Call, dtype: str, gpu: _cuda.Gpu) -> None:
+    call(gpu.xp.empty((SIDE, SIDE), np.dtype(dtype)))
 
-    return min(once() for _ in range(ROUNDS))
+
+def _expect_tiers(tiers: tuple[int, ...], gpu: _cuda.Gpu) -> None:
+    """What a transform does between its launches. Hollow arrays could not tell it to go on."""
+    for words in tiers:
+        fourier.expect_tier(gpu, words)
+
+
+def _first_time(work: Callable[[_cuda.Gpu], None], target: str) -> tuple[float, float]:
+    """The seconds that pass, and those of all the cores, with an empty kernel cache."""
+    with (
+        tempfile.TemporaryDirectory() as cache,
+        mock.patch.dict(os.environ, XDG_CACHE_HOME=cache),
+        hollow_cupy(),
+        mock.patch.object(_cuda, "_target_of", return_value=target),
+        mock.patch.object(_cuda.Gpu, "kernel"),
+    ):
+        gpu = _cuda._gpu(0)
+        start, cpu_start = time.perf_counter(), time.process_time()
+        work(gpu)
+        return time.perf_counter() - start, time.process_time() - cpu_start
 
 
 def compile_times(target: str) -> Iterator[str]:
-    yield "| first call | builds | CPU seconds, in all | of the longest |"
-    yield "|---|--:|--:|--:|"
-    needs = {name: builds_of(*call) for name, call in FIRST_CALLS.items()}
-    for name, tiers in FFT_TIERS.items():
-        needs[name] = [sources.FFT, *(sources.FFT_PASSES[words] for words in tiers)]
-    for name, builds in needs.items():
-        seconds = [_seconds(source, target) for source in builds]
-        yield f"| {name} | {len(builds)} | {sum(seconds):.1f} | {max(seconds):.1f} |"
+    yield f"| first call | wait with {len(os.sched_getaffinity(0))} cores, seconds | CPU seconds |"
+    yield "|---|--:|--:|"
+    works = {name: partial(_call_on_new_array, *call) for name, call in FIRST_CALLS.items()}
+    works |= {name: partial(_expect_tiers, tiers) for name, tiers in FFT_TIERS.items()}
+    for name, work in works.items():
+        wait, cpu_seconds = min(_first_time(work, target) for _ in range(ROUNDS))
+        yield f"| {name} | {wait:.1f} | {cpu_seconds:.1f} |"
 
 
 def _disassembled(source: Source, target: str) -> str:

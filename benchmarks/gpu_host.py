@@ -56,7 +56,6 @@ def hollow_cupy() -> Iterator[Any]:
         mock.patch.object(_cuda, "_cupy", return_value=cupy),
         mock.patch.object(_cuda, "_gpu", functools.cache(_cuda.Gpu)),
         mock.patch.object(_cuda, "_target_of", return_value="sm_90"),
-        mock.patch.object(_cuda.Gpu, "expect"),
     ):
         yield cupy
 
@@ -89,7 +88,10 @@ def lines(xp: Any) -> Iterator[str]:
     """A Markdown table. The GPU then remembers launches that do nothing, and is of no more use."""
     yield f"| float32, {SIDE * SIDE:,} items | µs |"
     yield "|---|--:|"
-    with mock.patch.object(_cuda.Gpu, "kernel", return_value=_launch_nothing):
+    with (
+        mock.patch.object(_cuda.Gpu, "expect"),
+        mock.patch.object(_cuda.Gpu, "kernel", return_value=_launch_nothing),
+    ):
         calls = _calls(xp)
         for name, seconds in zip(calls, best_seconds(list(calls.values()), ROUNDS), strict=True):
             missed = ", missed" * (seconds * 1e6 >= MOST_MICROSECONDS)

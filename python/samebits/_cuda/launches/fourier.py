@@ -120,7 +120,7 @@ def _finish_on_host(gpu: Launcher, plan: bytes, which: Any, inputs: Any, spectra
     spectra.view(np.uint32)[listed] = gpu.xp.asarray(results.view(np.uint32))
 
 
-def _expect_tier(gpu: Launcher, words: int) -> None:
+def expect_tier(gpu: Launcher, words: int) -> None:
     """The first two are quick to compile, and go together. So two cores wait at most twice."""
     tiers = [source for count, source in FFT_PASSES.items() if count >= words]
     together = 2 if words == 1 else 1
@@ -132,10 +132,10 @@ def transform(gpu: Launcher, kept: Tables, packed: bytes, count: int, x: Any, sp
         return
     plan = new("sb_fft_plan", ffi.from_buffer("sb_fft_plan *", packed)[0])
     words = lib.sb_private_fft_first_words(plan, _TASTE)
-    _expect_tier(gpu, words)
+    expect_tier(gpu, words)
     batch, which = _Batch(gpu, plan, count, x, spectra), np.arange(count, dtype=np.int64)
     while len(which) and words in FFT_PASSES:
-        _expect_tier(gpu, words)
+        expect_tier(gpu, words)
         with _program(gpu, kept, plan, words) as program:
             which = batch.run_tier(program, which)
         words += 1
