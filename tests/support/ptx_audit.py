@@ -12,7 +12,8 @@ _FRAME = re.compile(r"Function properties for (\S+)\s\D*(\d+) bytes stack frame,
 
 _WORD_BYTES = 8  # padding, which is rightly undefined, is shorter
 _FUNCTION = re.compile(r"^[.\w ]*\.(?:func|entry)\b[^{;]*\{.*?^}", re.M | re.S)
-_PASSED_STRUCT = re.compile(r"\.b8 (func_retval0|param\d+)\[(\d+)\]")
+_ARGUMENT = re.compile(r"\.b8 (param\d+)\[(\d+)\]")
+_RESULT = re.compile(r"\.b8 (func_retval0)\[(\d+)\]")
 _PASSING_STORE = re.compile(r"st\.param\S*?(?:\.v(\d))?\.[a-z](\d+)\s+\[(\w+)\+?(\d*)\]")
 _WORD_REGISTER = re.compile(r"%[rf]d\d+")
 _DESTINATION = re.compile(r"(?:^|[;{])\s*(?:@\S+\s+)?[a-z][\w.:]*\s+({[^}]*}|%[^,;]+)", re.M)
@@ -35,10 +36,10 @@ def moves_bytewise(ptx):
     return bool(_FOURTH_BYTE.search(ptx))
 
 
-def _unwritten_words(code):
+def _unwritten_words(declaration, code):
     declared = {
         (name, start // _WORD_BYTES)
-        for name, size in _PASSED_STRUCT.findall(code)
+        for name, size in declaration.findall(code)
         for start in range(0, int(size), _WORD_BYTES)
     }
     written = {
@@ -59,8 +60,8 @@ def undefined_words(ptx):
         written = _WORD_REGISTER.findall(" ".join(_DESTINATION.findall(function)))
         found |= set(_WORD_REGISTER.findall(function)) - set(written)
         for up_to_call in re.split(r"\bcall\b", function)[:-1]:
-            found |= {each for each in _unwritten_words(up_to_call) if each.startswith("param")}
-        found |= {each for each in _unwritten_words(function) if each.startswith("func")}
+            found |= _unwritten_words(_ARGUMENT, up_to_call)
+        found |= _unwritten_words(_RESULT, function)
     return sorted(found)
 
 
