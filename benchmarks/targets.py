@@ -26,6 +26,7 @@ VECTORISED = """exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan a
     sinh cosh tanh asinh acosh atanh cbrt pow""".split()  # noqa: SIM905
 ARITHMETIC = ("add", "subtract", "multiply", "divide", "sqrt")
 LENGTH, LARGE_LENGTH = 10**6, 5 * 10**7
+MIDDLE_POWERS = range(15, 22)  # of two: the lengths at which quick calls first take a helper
 SIDE, SMALL_SIDE, STACK, BINS = 1024, 64, 10_000, 1000
 
 _HELD_TO_AVX2 = {
@@ -157,12 +158,30 @@ def _on_threads(count: int, function: Callable[..., object], *arguments: Any) ->
         function(*arguments)
 
 
+def _two_threads_over_one(*call: Any) -> float:
+    return _ratio(*(partial(_on_threads, count, *call) for count in (2, 1)))
+
+
+def _quick_calls_on_two_threads(format: Format) -> Iterator[tuple[float, str]]:
+    for power in MIDDLE_POWERS:
+        x, out = _normal(format, 2, 1 << power)
+        calls = {
+            "add": (sb.add, x, x, out),
+            "exp": (sb.exp, x, out),
+            "column sums": (sb.sum, x.reshape(-1, 2 * SMALL_SIDE), 0),
+            "rfft": (sb.fft.rfft, x),
+        }
+        for name, call in calls.items():
+            yield _two_threads_over_one(*call), f"{name} of {x.size:,}"
+
+
 def _thread_targets(format: Format) -> Iterator[Target]:
     x, factors = np.abs(_normal(format, 4 * LENGTH)), _normal(format, 2, SIDE, SIDE)
     calls = {"tgamma": (sb.tgamma, x, x.copy()), "exact matmul": (sb.matmul, *factors)}
     for name, call in calls.items():
-        ratio = _ratio(*(partial(_on_threads, count, *call) for count in (2, 1)))
-        yield Target(f"{name} on two threads, over one", 0.55, ratio)
+        yield Target(f"{name} on two threads, over one", 0.55, _two_threads_over_one(*call))
+    worst = max(_quick_calls_on_two_threads(format))
+    yield Target("the worst quick call on two threads, over one", 1, *worst)
 
 
 def _cell(target: Target) -> str:
